@@ -1,0 +1,89 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - funlen
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions:
+        - (hash.Hash).Write
+    forbidigo:
+      forbid:
+        - pattern: ^time\.Sleep$
+          msg: wait for the event itself, or use testing/synctest
+    funlen:
+      lines: 60
+      statements: 45
+    gocognit:
+      min-complexity: 22
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      # Imports go one way: front ends, app, features, session, parts, agent, vocabulary.
+      rules:
+        vocabulary:
+          list-mode: lax
+          files: ["${base-path}/event/**", "${base-path}/model/**", "${base-path}/tool/**"]
+          deny:
+            - {pkg: tenon/agent, desc: the vocabulary is below the loop}
+            - {pkg: tenon/internal, desc: the vocabulary is public}
+        agent:
+          list-mode: lax
+          files: ["${base-path}/agent/**"]
+          deny:
+            - {pkg: tenon/internal, desc: the loop knows no storage and no UI}
+        parts:
+          list-mode: lax
+          files:
+            - "**/internal/**"
+            - "!**/internal/session/**"
+            - "!**/internal/demo/**"
+            - "!**/internal/app/**"
+            - "!**/internal/cli/**"
+          deny:
+            - {pkg: tenon/internal/session, desc: a part does not know the session}
+        below-app:
+          list-mode: lax
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/cli/**"]
+          deny:
+            - {pkg: tenon/internal/app, desc: only front ends use app}
+            - {pkg: tenon/internal/demo, desc: features are assembled above}
+        below-front-ends:
+          list-mode: lax
+          files: ["**/internal/**", "!**/internal/cli/**"]
+          deny:
+            - {pkg: tenon/internal/cli, desc: nothing imports a front end}
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go
+        linters: [funlen, gocognit]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [tenon]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

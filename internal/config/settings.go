@@ -1,0 +1,57 @@
+// Package config reads settings from flags, the environment and files.
+package config
+
+import "time"
+
+// Settings are the choices that a user can make. Each scalar key is also a flag
+// (--base-url) and a variable (TENON_BASE_URL). A key tagged trusted names a host
+// or a command, or lifts a limit, so it counts only from a trusted project.
+type Settings struct {
+	Provider      string `key:"provider" trusted:"" help:"preset or named host to use"`
+	Model         string `key:"model" help:"model id"`
+	BaseURL       string `key:"base_url" trusted:"" help:"address of the model server"`
+	API           string `key:"api" oneof:"auto responses chat messages ollama" help:"wire format"`
+	Effort        string `key:"effort" oneof:"none low medium high xhigh max" help:"how hard the model reasons"`
+	ContextWindow Count  `key:"context_window" help:"the model's context window in tokens (default: discovered)"`
+
+	Verify        string        `key:"verify" trusted:"" help:"command that must exit 0 before the task counts as done"`
+	NoVerify      bool          `key:"no_verify" trusted:"" help:"check nothing at the end"`
+	VerifyTimeout time.Duration `key:"verify_timeout" help:"time limit of the verify command (default 30m)"`
+	Check         string        `key:"check" trusted:"" help:"command to run after each edit"`
+
+	// MaxTokens is nil when the default for the host applies.
+	MaxTokens *Count  `key:"max_tokens" trusted:"" help:"token budget of a turn, 0 for none (default 300k; none on loopback)"`
+	MaxSteps  Count   `key:"max_steps" trusted:"" help:"model replies in a turn, 0 for no limit"`
+	MaxCost   float64 `key:"max_cost" trusted:"" help:"US dollars in a turn, 0 for no limit"`
+
+	Hosts  map[string]Host  `key:"hosts" trusted:""`
+	Models map[string]Model `key:"models" trusted:""`
+}
+
+// A Host is a model server under a name of the user's choice. A host named like
+// a preset adjusts that preset. Zero fields keep the preset's values.
+type Host struct {
+	Preset           string        `key:"preset"`
+	BaseURL          string        `key:"base_url"`
+	API              string        `key:"api" oneof:"auto responses chat messages ollama"`
+	KeyEnv           string        `key:"key_env"`
+	Model            string        `key:"model"`
+	ContextWindow    Count         `key:"context_window"`
+	MaxConcurrent    Count         `key:"max_concurrent"`
+	FirstByteTimeout time.Duration `key:"first_byte_timeout"`
+	IdleTimeout      time.Duration `key:"idle_timeout"`
+}
+
+// A Model overrides what the catalogue says of a model. Prices are in US dollars
+// per million tokens.
+type Model struct {
+	ContextWindow   Count   `key:"context_window"`
+	MaxOutput       Count   `key:"max_output"`
+	InputPrice      float64 `key:"input_price"`
+	OutputPrice     float64 `key:"output_price"`
+	CacheReadPrice  float64 `key:"cache_read_price"`
+	CacheWritePrice float64 `key:"cache_write_price"`
+}
+
+// A Count is a whole number that can be written as 300000, 300,000, 300k or 0.3m.
+type Count int

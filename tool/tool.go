@@ -1,0 +1,38 @@
+// Package tool defines what a model can call.
+package tool
+
+import (
+	"context"
+
+	"tenon/event"
+	"tenon/model"
+)
+
+// A Tool turns a model's call into an action. The two steps let a session
+// judge a call by what it would touch before anything happens.
+type Tool interface {
+	Spec() model.ToolSpec
+	// Prepare checks args, a JSON object, and changes nothing. Its error goes to
+	// the model and should say how to mend the call.
+	Prepare(args string) (Action, error)
+}
+
+// An Action is a call that is ready to run.
+type Action struct {
+	// Title says in a few words what the call is aimed at.
+	Title  string
+	Access Access
+	// Run does the work. Its error goes to the model, along with any output.
+	// Actions that only read may run at the same time.
+	Run func(ctx context.Context) (event.Output, error)
+}
+
+// Access is what a call would touch. Paths are absolute, with links resolved.
+type Access struct {
+	Reads   []string
+	Writes  []string
+	Command string
+	// Ordered keeps a call in its place among the others of its reply although it
+	// writes nothing itself.
+	Ordered bool
+}
