@@ -1,0 +1,106 @@
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+)
+
+// MaxBytes is the size of the largest file that Load reads.
+const MaxBytes = 32 << 20
+
+// Errors of Load and of a Tx. Like ErrBinary, each reads well after a path.
+var (
+	ErrFolder  = errors.New("is a folder")
+	ErrChanged = errors.New("was changed by someone else just now; read it again")
+
+	errSpecial  = errors.New("is a pipe, socket or device, not a file")
+)
+
+// A State is what a path holds. The zero State is nothing.
+type State struct {
+	Exists bool
+	Link   bool
+	// Data is the content of a file, or the target of a link.
+	Data []byte
+	Perm fs.FileMode
+}
+
+// Same reports whether s and other have the same kind and content.
+func (s State) Same(other State) bool {
+	return s.Exists == other.Exists && s.Link == other.Link && bytes.Equal(s.Data, other.Data)
+}
+
+// Load returns the state of path, without following a link at its end. It does not
+// wait for a pipe or a device.
+func Load(path string) (State, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return State{}, nil
+	case err != nil:
+		return State{}, err
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(path)
+		return State{Exists: true, Link: true, Data: []byte(target)}, err
+	}
+	// Merely opening a device can act on it.
+	if err := checkRegular(info); err != nil {
+		return State{}, err
+	}
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return State{}, err
+	}
+	defer f.Close()
+	return read(f)
+}
+
+func read(f *os.File) (State, error) {
+	info, err := f.Stat()
+	if err == nil {
+		err = checkRegular(info)
+	}
+	if err != nil {
+		return State{}, err
+	}
+	// Some files of the kernel are regular, have no size, and wait for data. Only
+	// those support a deadline.
+	_ = f.SetReadDeadline(time.Now().Add(time.Second))
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
+		return State{}, err
+	}
+	return State{Exists: true, Data: data.Bytes(), Perm: info.Mode().Perm()}, checkSize(int64(data.Len()))
+}
+
+func checkRegular(info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return ErrFolder
+	case !info.Mode().IsRegular():
+		return errSpecial
+	}
+	return checkSize(info.Size())
+}
+
+func checkSize(size int64) error {
+	if size > MaxBytes {
+		return fmt.Errorf("is over the limit of %d MiB; use sh to work on a part of it", MaxBytes>>20)
+	}
+	return nil
+}
+
+// expect checks that path still holds s.
+func expect(path string, s State) error {
+	now, err := Load(path)
+	if err == nil && !now.Same(s) {
+		return ErrChanged
+	}
+	return err
+}
