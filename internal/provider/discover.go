@@ -1,0 +1,180 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"tenon/model"
+	"tenon/model/wire"
+)
+
+const discoverTimeout = 15 * time.Second
+
+// A served is a model as its server describes it.
+type served struct {
+	id string
+	// window is the one in use, and trained the largest possible. Zero is unknown.
+	window, trained   int
+	loaded, tools     bool
+	noImages, noTools bool
+	// unfit marks a model that is used only when named: it cannot chat, or it runs elsewhere.
+	unfit bool
+}
+
+// discover returns the target's model, or the best one on the server if none is
+// set. A server need not describe a model that the user has named.
+func (t *target) discover(ctx context.Context) (served, error) {
+	ctx, cancel := context.WithTimeout(ctx, discoverTimeout)
+	defer cancel()
+	if err := t.list(ctx); err != nil {
+		if kind := model.FailureOf(err); kind == model.Unreachable || kind == model.Auth {
+			return served{}, err
+		}
+		if id := cmp.Or(t.Model, t.preset.model); id != "" {
+			return served{id: id}, nil
+		}
+		return served{}, fmt.Errorf("set --model, since the server does not list its models: %w", err)
+	}
+	if t.preset.name == "ollama" || t.api() == apiOllama {
+		return t.discoverOllama(ctx)
+	}
+	m, err := t.pick()
+	if err == nil && m.window == 0 {
+		m.window = t.askWindow(ctx, m.id)
+	}
+	return m, err
+}
+
+// list learns the server's models, and its kind if that is not known. It fails
+// unless the answer is a model server's.
+func (t *target) list(ctx context.Context) error {
+	switch {
+	case t.listed:
+		return nil
+	case t.preset.name == "ollama", t.api() == apiOllama:
+		return t.listOllama(ctx)
+	}
+	doc, err := wire.Fetch(ctx, t.endpoint(), "models", nil)
+	if err != nil {
+		return err
+	}
+	if !isModelList(doc) {
+		return fmt.Errorf("%s has no list of models at %s", t.title(), shown(t.endpoint().BaseURL))
+	}
+	t.listed, t.models = true, readModels(doc)
+	if t.preset.name == "" {
+		t.identify(ctx, doc)
+	}
+	if t.preset.name == "lmstudio" {
+		if doc := t.ask(ctx, "api/v0/models", nil); doc.Get("data").IsArray() {
+			t.models = readModels(doc)
+		}
+	}
+	return nil
+}
+
+// isModelList tells a list of models from whatever else a web server may answer.
+func isModelList(doc gjson.Result) bool {
+	first := doc.Get("data.0")
+	return doc.Get("object").Str == "list" || first.Get("object").Str == "model" ||
+		first.Get("type").Str == "model" || first.Get("context_length").Exists()
+}
+
+// identify works out the kind of server from its list of models.
+func (t *target) identify(ctx context.Context, doc gjson.Result) {
+	owner := doc.Get("data.0.owned_by").Str
+	if owner == "organization_owner" {
+		owner = "lmstudio"
+	}
+	if p, _ := findPreset(presets(), owner); p.selfHosted() && p.name != "ollama" {
+		t.preset = p
+	} else if t.listOllama(ctx) == nil {
+		t.preset, _ = findPreset(presets(), "ollama")
+	}
+}
+
+// ask fetches a path below the server's root, for facts that can be done without.
+func (t *target) ask(ctx context.Context, path string, query wire.Object) gjson.Result {
+	doc, _ := t.fetch(ctx, path, query)
+	return doc
+}
+
+func (t *target) fetch(ctx context.Context, path string, query wire.Object) (gjson.Result, error) {
+	e := t.endpoint()
+	e.BaseURL = apiBase(t.url, apiOllama)
+	return wire.Fetch(ctx, e, path, query)
+}
+
+func readModels(doc gjson.Result) []served {
+	var models []served
+	for _, entry := range doc.Get("data").Array() {
+		id := entry.Get("id").Str
+		m := served{
+			id:     id,
+			loaded: entry.Get("state").Str == "loaded" || entry.Get("status.value").Str == "loaded",
+			tools:  entry.Get(`capabilities.#(=="tool_use")`).Exists(),
+			unfit:  id == "" || entry.Get("type").Str == "embeddings" || strings.Contains(id, "embed") || strings.Contains(id, "rerank"),
+		}
+		for _, field := range []string{"meta.n_ctx", "loaded_context_length", "max_model_len", "context_length", "context_window", "max_input_tokens"} {
+			m.window = cmp.Or(m.window, int(entry.Get(field).Int()))
+		}
+		models = append(models, m)
+	}
+	return models
+}
+
+// askWindow serves the servers whose list of models may not give the window.
+func (t *target) askWindow(ctx context.Context, id string) int {
+	switch t.preset.name {
+	case "llamacpp":
+		return int(t.ask(ctx, "props", nil).Get("default_generation_settings.n_ctx").Int())
+	case "omlx":
+		return int(t.ask(ctx, "v1/models/status", nil).Get(fmt.Sprintf("models.#(id==%q).max_context_window", id)).Int())
+	}
+	return 0
+}
+
+func (t *target) find(id string) (served, bool) {
+	for _, m := range t.models {
+		if m.id == id || m.id == id+":latest" {
+			return m, true
+		}
+	}
+	return served{}, false
+}
+
+// pick returns the model that is set, or else prefers one that can call tools,
+// then one that is loaded, then the first.
+func (t *target) pick() (served, error) {
+	if m, ok := t.find(cmp.Or(t.Model, t.preset.model)); ok {
+		return m, nil
+	}
+	if t.Model != "" {
+		if len(t.models) == 1 && t.preset.name == "llamacpp" {
+			return t.models[0], nil // it serves its one model under any name
+		}
+		return served{id: t.Model}, nil
+	}
+	fit := slices.DeleteFunc(slices.Clone(t.models), func(m served) bool { return m.unfit })
+	if len(fit) == 0 {
+		return served{}, fmt.Errorf("%s at %s has no model to chat with: download or load one, or set --model", t.title(), t.url.Host)
+	}
+	return slices.MaxFunc(fit, func(a, b served) int { return a.rank() - b.rank() }), nil
+}
+
+func (m served) rank() int {
+	rank := 0
+	if m.tools {
+		rank += 2
+	}
+	if m.loaded {
+		rank++
+	}
+	return rank
+}
