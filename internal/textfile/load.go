@@ -19,7 +19,7 @@ var (
 	ErrFolder  = errors.New("is a folder")
 	ErrChanged = errors.New("was changed by someone else just now; read it again")
 
-	errSpecial  = errors.New("is a pipe, socket or device, not a file")
+	errSpecial = errors.New("is a pipe, socket or device, not a file")
 )
 
 // A State is what a path holds. The zero State is nothing.

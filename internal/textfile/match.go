@@ -53,7 +53,7 @@ func (q query) findAt(tier Tier, text string) (spans []span) {
 	if q.wholeLines || tier == Indentation {
 		before = 1
 		if !strings.HasSuffix(old, "\n") {
-			old, after = old+"\n", 1
+			old, after = old+"\r\n", 1 // a bare LF would claim a final CR
 		}
 	}
 	needle := fold(old, tier).text[1-before:]
