@@ -77,6 +77,9 @@ linters:
     rules:
       - path: _test\.go
         linters: [funlen, gocognit]
+      # The benchmark measures idling and types at a set pace.
+      - path: ^bench/race/tui\.go$
+        linters: [forbidigo]
 
 formatters:
   enable: [gofmt, goimports]
