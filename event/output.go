@@ -11,6 +11,10 @@ type Output struct {
 	// Diff is a unified diff of what a file tool changed.
 	Diff    string   `json:"diff,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
+	// MayWrite marks a command that can also have changed what git ignores.
+	MayWrite bool `json:"may_write,omitempty"`
+	// Unwatched marks a call whose Changes may be incomplete, as when it left a job running.
+	Unwatched bool `json:"unwatched,omitempty"`
 	// Seen maps absolute paths to the ids of contents that the model now knows whole.
 	Seen map[string]string `json:"seen,omitempty"`
 	// GaveUp ends the turn as blocked, with Text as the reason.

@@ -7,22 +7,22 @@ import "time"
 // (--base-url) and a variable (TENON_BASE_URL). A key tagged trusted names a host
 // or a command, or lifts a limit, so it counts only from a trusted project.
 type Settings struct {
-	Provider      string `key:"provider" trusted:"" help:"preset or named host to use"`
-	Model         string `key:"model" help:"model id"`
-	BaseURL       string `key:"base_url" trusted:"" help:"address of the model server"`
-	API           string `key:"api" oneof:"auto responses chat messages ollama" help:"wire format"`
-	Effort        string `key:"effort" oneof:"none low medium high xhigh max" help:"how hard the model reasons"`
-	ContextWindow Count  `key:"context_window" help:"the model's context window in tokens (default: discovered)"`
+	Provider      string `key:"provider" value:"NAME" trusted:"" help:"preset or named host to use"`
+	Model         string `key:"model" value:"ID" help:"model id"`
+	BaseURL       string `key:"base_url" value:"URL" trusted:"" help:"address of the model server"`
+	API           string `key:"api" value:"NAME" oneof:"auto responses chat messages ollama" help:"wire format"`
+	Effort        string `key:"effort" value:"LEVEL" oneof:"none low medium high xhigh max" help:"how hard the model reasons"`
+	ContextWindow Count  `key:"context_window" value:"N" help:"the model's context window in tokens (default: discovered)"`
 
-	Verify        string        `key:"verify" trusted:"" help:"command that must exit 0 before the task counts as done"`
+	Verify        string        `key:"verify" value:"CMD" trusted:"" help:"command that must exit 0 before the task counts as done"`
 	NoVerify      bool          `key:"no_verify" trusted:"" help:"check nothing at the end"`
-	VerifyTimeout time.Duration `key:"verify_timeout" help:"time limit of the verify command (default 30m)"`
-	Check         string        `key:"check" trusted:"" help:"command to run after each edit"`
+	VerifyTimeout time.Duration `key:"verify_timeout" value:"TIME" help:"time limit of the verify command (default 30m)"`
+	Check         string        `key:"check" value:"CMD" trusted:"" help:"command to run after each edit"`
 
 	// MaxTokens is nil when the default for the host applies.
-	MaxTokens *Count  `key:"max_tokens" trusted:"" help:"token budget of a turn, 0 for none (default 300k; none on loopback)"`
-	MaxSteps  Count   `key:"max_steps" trusted:"" help:"model replies in a turn, 0 for no limit"`
-	MaxCost   float64 `key:"max_cost" trusted:"" help:"US dollars in a turn, 0 for no limit"`
+	MaxTokens *Count  `key:"max_tokens" value:"N" trusted:"" help:"token budget of a turn, 0 for none (default 300k; none on loopback)"`
+	MaxSteps  Count   `key:"max_steps" value:"N" trusted:"" help:"model replies in a turn, 0 for no limit"`
+	MaxCost   float64 `key:"max_cost" value:"USD" trusted:"" help:"US dollars in a turn, 0 for no limit"`
 
 	Hosts  map[string]Host  `key:"hosts" trusted:""`
 	Models map[string]Model `key:"models" trusted:""`

@@ -55,6 +55,14 @@ func Resolve(dir, path string) (string, error) {
 	return "", fmt.Errorf("%s: too many levels of symbolic links", path)
 }
 
+// ExpandHome replaces a leading ~ of path with home, if there is a home.
+func ExpandHome(home, path string) string {
+	if home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
+
 // Within reports whether the resolved path is dir or lies below it.
 func Within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)

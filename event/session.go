@@ -1,0 +1,39 @@
+package event
+
+// Session is the first event of every journal.
+type Session struct {
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	Dir     string `json:"dir"`
+}
+
+// Setup records what a process runs the session with, each time one opens it.
+type Setup struct {
+	Dir    string `json:"dir"`
+	Host   string `json:"host"`
+	URL    string `json:"url,omitempty"`
+	API    string `json:"api,omitempty"`
+	Model  string `json:"model"`
+	Window int    `json:"window"`
+	// Why says how the host was chosen.
+	Why string `json:"why,omitempty"`
+	// Settings holds the choices that a resumed session keeps, by key.
+	Settings map[string]string `json:"settings,omitempty"`
+	// Environment is the prompt's picture of the folder. A resumed session keeps
+	// it, so that its requests keep their prefix.
+	Environment string `json:"environment"`
+}
+
+// Warning is for the user alone; the model does not see it.
+type Warning struct {
+	Message string `json:"message"`
+}
+
+// Kind implements Body.
+func (Session) Kind() string { return "session" }
+
+// Kind implements Body.
+func (Setup) Kind() string { return "setup" }
+
+// Kind implements Body.
+func (Warning) Kind() string { return "warning" }

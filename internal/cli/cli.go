@@ -1,0 +1,105 @@
+// Package cli is the command line: it parses, calls a session and shows what happens.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is the release that this code leads up to.
+const version = "0.1.0"
+
+// Exit codes.
+const (
+	exitDone    = 0
+	exitNotDone = 1
+	exitUsage   = 2
+)
+
+// A System is what the command line has of the world.
+type System struct {
+	Stdin          *os.File
+	Stdout, Stderr io.Writer
+	Env            []string
+}
+
+// An exit ends a command with a code, when all has been said. Any other error is
+// one of usage or configuration.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// Main runs the command line and returns the exit code.
+func Main(args []string, sys System) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+
+	root := newRoot(sys)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if code, ok := errors.AsType[exit](err); ok || err == nil {
+		return int(code)
+	}
+	// The flags may be what failed to parse, so --json is looked for by hand.
+	reportError(sys, slices.Contains(args, "--json"), err.Error())
+	if ctx.Err() != nil {
+		return exitNotDone
+	}
+	return exitUsage
+}
+
+func newRoot(sys System) *cobra.Command {
+	var o runOptions
+	var headless bool
+	root := &cobra.Command{
+		Use:           "tenon",
+		Short:         "A coding agent that proves its work",
+		Version:       fullVersion(),
+		Args:          cobra.ArbitraryArgs,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case headless:
+				return o.run(cmd, args, sys)
+			case len(args) > 0:
+				return fmt.Errorf("unknown command %q; to give a task, use: tenon run %q", args[0], strings.Join(args, " "))
+			}
+			fmt.Fprint(sys.Stderr, cmd.UsageString())
+			return exit(exitUsage)
+		},
+	}
+	o.register(root)
+	root.Flags().VisitAll(hide)
+	root.Flags().BoolVarP(&headless, "print", "p", false, "the same as tenon run")
+	root.SetOut(sys.Stdout)
+	root.SetErr(sys.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newRun(sys), newDemo(sys))
+	return root
+}
+
+// fullVersion adds the commit, if the build recorded one.
+func fullVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, s := range info.Settings {
+			if s.Key == "vcs.revision" {
+				return fmt.Sprintf("%s (%.12s)", version, s.Value)
+			}
+		}
+	}
+	return version
+}

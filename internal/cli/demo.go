@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"tenon/internal/app"
+	"tenon/internal/demo"
+	"tenon/internal/provider"
+	"tenon/model"
+)
+
+func newDemo(sys System) *cobra.Command {
+	var json bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch a scripted model be held to its word (needs no key)",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			temp, err := os.MkdirTemp("", "tenon-demo-")
+			if err != nil {
+				return err
+			}
+			defer os.RemoveAll(temp)
+			project := filepath.Join(temp, "project")
+			if err := demo.Write(project); err != nil {
+				return err
+			}
+			fmt.Fprintf(sys.Stderr, "The model in this demo is scripted. The engine, the edits and the test runs are real.\n\n"+
+				"$ tenon run --verify %q %q\n", demo.Verify, demo.Task)
+			return runTask(cmd.Context(), app.Options{
+				Dir: project,
+				// None of the user's settings apply, and nothing is left behind.
+				Env:   []string{"PATH=" + os.Getenv("PATH"), "TENON_HOME=" + filepath.Join(temp, "home")},
+				Flags: map[string]string{"verify": demo.Verify},
+				Connection: &provider.Connection{
+					Model: demo.Script(), ModelID: "a scripted model", Host: "this machine", Loopback: true,
+					Price: func() (model.Price, bool) { return model.Price{}, true },
+				},
+			}, demo.Task, newView(sys, json))
+		},
+	}
+	cmd.Flags().BoolVar(&json, "json", false, "print one JSON event a line")
+	return cmd
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"tenon/event"
+	"tenon/internal/clip"
+)
+
+const (
+	lineWidth = 160
+	// failureLines is how much of a failed verify command's output is shown.
+	failureLines = 12
+)
+
+// A view shows a turn. As JSON, stdout gets every event and stderr only what the
+// user must know; as text, stdout gets the final text and stderr all progress.
+type view struct {
+	stdout, stderr io.Writer
+	json           bool
+	// said is the model's last text, held back in case it is the final one.
+	said string
+}
+
+func newView(sys System, json bool) *view {
+	return &view{stdout: sys.Stdout, stderr: sys.Stderr, json: json}
+}
+
+func (v *view) show(e event.Event) {
+	if v.json {
+		line, _ := e.MarshalJSON() // the journal has encoded it before
+		_, _ = v.stdout.Write(append(line, '\n'))
+	} else {
+		v.progress(e.Body)
+	}
+	switch b := e.Body.(type) {
+	case event.Setup:
+		v.note("tenon: %s", describeSetup(b))
+	case event.Warning:
+		v.note("tenon: %s", b.Message)
+	case event.Retry:
+		v.note("tenon: %s; trying again in %v", b.Reason, millis(b.WaitMS))
+	case event.Error:
+		v.note("tenon: %s", b.Message)
+	}
+}
+
+func (v *view) progress(body event.Body) {
+	switch b := body.(type) {
+	case event.Reply:
+		v.flush()
+		v.said = strings.TrimSpace(b.Text())
+	case event.Call:
+		v.flush()
+		v.note("  %s %s", b.Name, clip.Line(b.Title, lineWidth))
+	case event.CallResult:
+		if b.Failed {
+			v.note("    %s failed: %s", b.Name, clip.Line(failureOf(b), lineWidth))
+		}
+	case event.Notice:
+		if b.Source != "verify" {
+			v.note("  %s: %s", b.Source, clip.Line(b.Text, lineWidth))
+		} else {
+			v.note("  finish rejected")
+		}
+	case event.Verify:
+		v.note("  verify %s", clip.Line(b.Command, lineWidth))
+	case event.Receipt:
+		v.receipt(b)
+	case event.Result:
+		fmt.Fprintln(v.stdout, printable(b.Text))
+		v.note("%s", describeResult(b))
+	}
+}
+
+func (v *view) flush() {
+	if v.said != "" {
+		v.note("%s", v.said)
+	}
+	v.said = ""
+}
+
+func (v *view) receipt(r event.Receipt) {
+	outcome := fmt.Sprintf("exit %d in %v", r.Exit, millis(r.DurationMS))
+	if r.TimedOut {
+		outcome = fmt.Sprintf("timed out after %v", millis(r.DurationMS))
+	}
+	if r.Reused {
+		outcome += ", reused"
+	}
+	if !r.Passed() && !r.Reused && r.Tail != "" {
+		lines := strings.Split(r.Tail, "\n")
+		for _, line := range lines[max(0, len(lines)-failureLines):] {
+			v.note("    | %s", clip.Line(line, lineWidth))
+		}
+	}
+	v.note("  receipt: %s, tree %.12s, output %.12s", outcome, r.Tree, r.Digest)
+	if !r.Passed() && v.said != "" {
+		v.note("  the model had said: %s", clip.Line(v.said, lineWidth))
+		v.said = ""
+	}
+}
+
+func (v *view) note(format string, args ...any) {
+	fmt.Fprintln(v.stderr, printable(fmt.Sprintf(format, args...)))
+}
+
+// failureOf returns the telling end of a failed call's text: a command's status comes last.
+func failureOf(r event.CallResult) string {
+	if r.Name == "sh" || r.Name == "job" {
+		return r.Text[strings.LastIndexByte(r.Text, '\n')+1:]
+	}
+	return r.Text
+}
+
+func describeSetup(s event.Setup) string {
+	text := fmt.Sprintf("using %s on %s", s.Model, s.Host)
+	if s.URL != "" {
+		text += fmt.Sprintf(" (%s, %s API, window %d)", s.URL, s.API, s.Window)
+	}
+	if s.Why != "" {
+		text += ": " + s.Why
+	}
+	return text
+}
+
+func describeResult(r event.Result) string {
+	state, proof := "finished", "not checked"
+	if r.Stopped != "" {
+		state = fmt.Sprintf("stopped (%s)", r.Stopped)
+	} else if !r.Finished {
+		state = "not finished"
+	}
+	if r.Verified != nil {
+		proof = map[bool]string{true: "verified", false: "not verified"}[*r.Verified]
+	}
+	text := fmt.Sprintf("%s, %s: %s changed, %s, %s", state, proof, count(len(r.Changed), "file"), count(r.Steps, "step"), count(r.Tokens, "token"))
+	if r.Cost > 0 {
+		text += fmt.Sprintf(", $%.4f", r.Cost)
+	}
+	return text + ", session " + r.Session
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
+
+// reportError shows an error that no session has recorded.
+func reportError(sys System, json bool, message string) {
+	newView(sys, json).show(event.Event{Time: time.Now(), Body: event.Error{Message: message}})
+}
+
+// printable spells out control characters, so that no text can drive the terminal.
+func printable(text string) string {
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

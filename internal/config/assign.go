@@ -1,0 +1,137 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Key describes one scalar setting.
+type Key struct {
+	Name, Help string
+	// Value names what the key takes, for usage texts. It is "" for a switch.
+	Value string
+}
+
+// Flag returns the key's name on the command line.
+func (k Key) Flag() string { return strings.ReplaceAll(k.Name, "_", "-") }
+
+// Variable returns the key's name in the environment.
+func (k Key) Variable() string { return "TENON_" + strings.ToUpper(k.Name) }
+
+// Keys lists the settings that are also flags and variables.
+func Keys() []Key {
+	var keys []Key
+	for field := range reflect.TypeFor[Settings]().Fields() {
+		key := Key{Name: field.Tag.Get("key"), Help: field.Tag.Get("help"), Value: field.Tag.Get("value")}
+		if choices := field.Tag.Get("oneof"); choices != "" {
+			key.Help += ": " + strings.ReplaceAll(choices, " ", ", ")
+		}
+		if key.Help != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// lookup finds a struct's field by its key, in any letter case and with - for _.
+// If there is none, it returns the keys that there are.
+func lookup(t reflect.Type, key string) (field reflect.StructField, known []string, ok bool) {
+	plain := strings.NewReplacer("_", "", "-", "")
+	for field := range t.Fields() {
+		name := field.Tag.Get("key")
+		if strings.EqualFold(plain.Replace(name), plain.Replace(key)) {
+			return field, nil, true
+		}
+		known = append(known, name)
+	}
+	return reflect.StructField{}, known, false
+}
+
+// assign parses text into a scalar. Every source of settings ends here, so a
+// value means the same in a flag, a variable and a file.
+func assign(v reflect.Value, tag reflect.StructTag, text string) (err error) {
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	text = strings.TrimSpace(text)
+	switch p := v.Addr().Interface().(type) {
+	case *string:
+		*p, err = parseChoice(text, strings.Fields(tag.Get("oneof")))
+	case *bool:
+		*p, err = parseSwitch(text)
+	case *Count:
+		*p, err = parseCount(text)
+	case *float64:
+		*p, err = parseAmount(strings.TrimPrefix(text, "$"))
+	case *time.Duration:
+		*p, err = parseDuration(text)
+	default:
+		err = fmt.Errorf("%q stands where indented keys are expected", text)
+	}
+	return err
+}
+
+func parseChoice(text string, choices []string) (string, error) {
+	if len(choices) == 0 || text == "" {
+		return text, nil
+	}
+	if choice := strings.ToLower(text); slices.Contains(choices, choice) {
+		return choice, nil
+	}
+	return "", fmt.Errorf("%q is not one of %s", text, strings.Join(choices, ", "))
+}
+
+func parseSwitch(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", text)
+}
+
+func parseAmount(text string) (float64, error) {
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || n < 0 || math.IsNaN(n) || n > 1e15 {
+		return 0, fmt.Errorf("%q is not a number of 0 or more, such as 2.50", text)
+	}
+	return n, nil
+}
+
+func parseCount(text string) (Count, error) {
+	digits, scale := strings.ReplaceAll(strings.ToLower(text), "_", ""), 1.0
+	if rest, ok := strings.CutSuffix(digits, "k"); ok {
+		digits, scale = rest, 1e3
+	} else if rest, ok := strings.CutSuffix(digits, "m"); ok {
+		digits, scale = rest, 1e6
+	}
+	groups := strings.Split(digits, ",")
+	// Without a suffix, 300.000 could be a thousands mark; so could the comma of 1,5k.
+	ambiguous := scale == 1 && strings.Contains(digits, ".") ||
+		slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 3 })
+	n, err := parseAmount(strings.Join(groups, ""))
+	if err != nil || ambiguous {
+		return 0, fmt.Errorf("%q is not a whole number of 0 or more, such as 300000 or 300k", text)
+	}
+	return Count(math.Round(n * scale)), nil
+}
+
+// parseDuration takes a bare number as seconds.
+func parseDuration(text string) (time.Duration, error) {
+	spelled := strings.ToLower(text)
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		spelled += "s"
+	}
+	d, err := time.ParseDuration(spelled)
+	if err != nil || d <= 0 {
+		return 0, fmt.Errorf("%q is not a length of time, such as 90s or 10m", text)
+	}
+	return d, nil
+}

@@ -1,0 +1,142 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tenon/internal/suggest"
+)
+
+const (
+	fileVersion  = "1"
+	maxFileBytes = 1 << 20
+)
+
+// A file is a settings file that is being read into a layer.
+type file struct {
+	path    string
+	anchors map[string]ast.Node
+}
+
+// readFile returns the settings in a YAML file, which need not exist.
+func readFile(path string) (layer, error) {
+	l := layer{}
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return l, nil
+	}
+	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
+		return l, fmt.Errorf("%s: settings must be a plain file of at most 1 MiB", path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return l, err
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return l, fmt.Errorf("%s: %w", path, err)
+	}
+	parsed, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(data), "\r\n", "\n")), 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		return l, fmt.Errorf("%s:%d: not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
+	} else if err != nil {
+		return l, fmt.Errorf("%s: %w", path, err)
+	}
+	f := file{path, map[string]ast.Node{}}
+	for _, doc := range parsed.Docs {
+		if err := f.readTop(doc.Body, &l); err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+func (f file) readTop(node ast.Node, l *layer) error {
+	return f.eachKey(node, func(key string, at, value ast.Node) error {
+		if strings.EqualFold(key, "version") {
+			if v := value.GetToken().Value; v != fileVersion {
+				return f.errorAt(at, fmt.Errorf("version %s is not known; this tenon reads version %s", v, fileVersion))
+			}
+			return nil
+		}
+		field, err := f.readField(reflect.ValueOf(&l.Settings).Elem(), key, at, value)
+		if _, blank := value.(*ast.NullNode); !blank {
+			l.set = append(l.set, field)
+		}
+		return err
+	})
+}
+
+func (f file) readField(into reflect.Value, key string, at, value ast.Node) (reflect.StructField, error) {
+	field, known, ok := lookup(into.Type(), key)
+	if !ok {
+		return field, f.errorAt(at, fmt.Errorf("unknown key %q; did you mean %q?", key, suggest.Nearest(key, known)))
+	}
+	return field, f.read(into.FieldByIndex(field.Index), field.Tag, value)
+}
+
+func (f file) read(into reflect.Value, tag reflect.StructTag, node ast.Node) error {
+	switch n := node.(type) {
+	case *ast.NullNode:
+		return nil
+	case *ast.AnchorNode:
+		f.anchors[n.Name.GetToken().Value] = n.Value
+		return f.read(into, tag, n.Value)
+	case *ast.AliasNode:
+		if target, ok := f.anchors[n.Value.GetToken().Value]; ok {
+			return f.read(into, tag, target)
+		}
+	case *ast.LiteralNode:
+		return f.errorAt(n, assign(into, tag, n.Value.Value))
+	case ast.ScalarNode:
+		return f.errorAt(n, assign(into, tag, n.GetToken().Value))
+	}
+	switch into.Kind() {
+	case reflect.Struct:
+		return f.eachKey(node, func(key string, at, value ast.Node) error {
+			_, err := f.readField(into, key, at, value)
+			return err
+		})
+	case reflect.Map:
+		into.Set(reflect.MakeMap(into.Type()))
+		return f.eachKey(node, func(key string, _, value ast.Node) error {
+			entry := reflect.New(into.Type().Elem()).Elem()
+			err := f.read(entry, "", value)
+			into.SetMapIndex(reflect.ValueOf(key), entry)
+			return err
+		})
+	}
+	return f.errorAt(node, errors.New("one value is expected here; put it in quotes if it holds punctuation"))
+}
+
+func (f file) eachKey(node ast.Node, visit func(key string, at, value ast.Node) error) error {
+	if node == nil {
+		return nil
+	}
+	mapping, ok := node.(ast.MapNode)
+	if !ok {
+		return f.errorAt(node, errors.New(`lines of the form "key: value" are expected here`))
+	}
+	for entries := mapping.MapRange(); entries.Next(); {
+		if err := visit(entries.Key().GetToken().Value, entries.Key(), entries.Value()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f file) errorAt(node ast.Node, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: %w", f.path, node.GetToken().Position.Line, err)
+}

@@ -1,0 +1,43 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+)
+
+// Folders are where Tenon keeps a user's files.
+type Folders struct {
+	// Home is the user's home folder, or "" if there is none.
+	Home          string
+	Config, State string
+}
+
+// FindFolders follows the XDG convention, unless TENON_HOME names one folder for all.
+func FindFolders(getenv func(string) string) (Folders, error) {
+	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	if dir := getenv("TENON_HOME"); dir != "" {
+		dir, err := filepath.Abs(dir)
+		return Folders{Home: home, Config: dir, State: dir}, err
+	}
+	xdg := func(variable, fallback string) string {
+		if dir := getenv(variable); filepath.IsAbs(dir) {
+			return filepath.Join(dir, "tenon")
+		}
+		return filepath.Join(home, fallback, "tenon")
+	}
+	f := Folders{Home: home, Config: xdg("XDG_CONFIG_HOME", ".config"), State: xdg("XDG_STATE_HOME", ".local/state")}
+	if !filepath.IsAbs(f.Config) || !filepath.IsAbs(f.State) {
+		return f, errors.New("there is no home folder to keep sessions in; set HOME or TENON_HOME")
+	}
+	return f, nil
+}
+
+// UserFile returns the path of the user's settings.
+func (f Folders) UserFile() string { return filepath.Join(f.Config, "config.yaml") }
+
+// Sessions returns the folder of the journals.
+func (f Folders) Sessions() string { return filepath.Join(f.State, "sessions") }
+
+// ProjectFile returns the path of the settings of the project at root.
+func ProjectFile(root string) string { return filepath.Join(root, ".tenon", "config.yaml") }

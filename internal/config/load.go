@@ -1,0 +1,127 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Sources are where settings come from, strongest first.
+type Sources struct {
+	// Flags holds the flags that were given, by key.
+	Flags  map[string]string
+	Getenv func(string) string
+	// ProjectFile's trusted keys count only with TrustProject.
+	ProjectFile  string
+	TrustProject bool
+	UserFile     string
+}
+
+// Value returns what a flag, or else a variable, sets key to.
+func (s Sources) Value(key string) (text string, ok bool) {
+	if text, ok = s.Flags[key]; ok {
+		return text, true
+	}
+	text = s.Getenv(Key{Name: key}.Variable())
+	return text, text != ""
+}
+
+// Given reports whether a flag or a variable sets key.
+func (s Sources) Given(key string) bool {
+	_, ok := s.Value(key)
+	return ok
+}
+
+// Load merges all sources. The warning, if there is one, names the project's
+// settings that were ignored.
+func Load(from Sources) (s Settings, warning string, err error) {
+	user, userErr := readFile(from.UserFile)
+	project, projectErr := readFile(from.ProjectFile)
+	variables, variableErr := readScalars(func(k Key) (source, text string, ok bool) {
+		text = from.Getenv(k.Variable())
+		return k.Variable(), text, text != ""
+	})
+	flags, flagErr := readScalars(func(k Key) (source, text string, ok bool) {
+		text, ok = from.Flags[k.Name]
+		return "--" + k.Flag(), text, ok
+	})
+	if err := errors.Join(userErr, projectErr, variableErr, flagErr); err != nil {
+		return s, "", err
+	}
+	if !from.TrustProject {
+		if ignored := project.dropTrusted(); len(ignored) > 0 {
+			warning = fmt.Sprintf("ignored %s in %s: pass --trust-project if you trust this repository",
+				strings.Join(ignored, ", "), from.ProjectFile)
+		}
+	}
+	for _, l := range []layer{user, project, variables, flags} {
+		if err := l.applyTo(&s); err != nil {
+			return s, "", err
+		}
+	}
+	return s, warning, nil
+}
+
+// A layer is the settings of one source, with the fields that it sets.
+type layer struct {
+	Settings
+	set []reflect.StructField
+}
+
+func readScalars(get func(Key) (source, text string, ok bool)) (layer, error) {
+	var l layer
+	settings := reflect.ValueOf(&l.Settings).Elem()
+	for _, key := range Keys() {
+		source, text, ok := get(key)
+		if !ok {
+			continue
+		}
+		field, _, _ := lookup(settings.Type(), key.Name)
+		if err := assign(settings.FieldByIndex(field.Index), field.Tag, text); err != nil {
+			return l, fmt.Errorf("%s: %w", source, err)
+		}
+		l.set = append(l.set, field)
+	}
+	return l, nil
+}
+
+// dropTrusted unsets the keys that need trust, and returns them.
+func (l *layer) dropTrusted() (keys []string) {
+	l.set = slices.DeleteFunc(l.set, func(field reflect.StructField) bool {
+		_, trusted := field.Tag.Lookup("trusted")
+		if trusted {
+			keys = append(keys, field.Tag.Get("key"))
+			reflect.ValueOf(&l.Settings).Elem().FieldByIndex(field.Index).SetZero()
+		}
+		return trusted
+	})
+	return keys
+}
+
+func (l layer) applyTo(s *Settings) error {
+	if l.Provider != "" && s.Provider != "" && !strings.EqualFold(l.Provider, s.Provider) {
+		// These described the other host, whose address must not get this one's key.
+		s.BaseURL, s.API, s.Model, s.ContextWindow = "", "", "", 0
+	}
+	switch {
+	case l.Verify != "" && l.NoVerify:
+		return errors.New("verify and no-verify contradict each other; give one of them")
+	case l.Verify != "":
+		s.NoVerify = false
+	case l.NoVerify:
+		s.Verify = ""
+	}
+	for _, field := range l.set {
+		to, from := reflect.ValueOf(s).Elem().FieldByIndex(field.Index), reflect.ValueOf(l.Settings).FieldByIndex(field.Index)
+		if to.Kind() != reflect.Map || to.IsNil() {
+			to.Set(from)
+			continue
+		}
+		for name, entry := range from.Seq2() {
+			to.SetMapIndex(name, entry)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package journal
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"tenon/event"
+	"tenon/model"
+)
+
+// Blobs is the folder in which a session keeps large things, each once.
+type Blobs string
+
+// Put stores data and returns its name, which is its SHA-256.
+func (b Blobs) Put(data []byte) (name string, err error) {
+	sum := sha256.Sum256(data)
+	name = hex.EncodeToString(sum[:])
+	return name, b.PutAs(name, data)
+}
+
+// PutAs stores data under a name that the caller derived from it.
+func (b Blobs) PutAs(name string, data []byte) error {
+	if _, err := os.Stat(b.Path(name)); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(string(b), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(string(b), "new-")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), b.Path(name))
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
+
+// Path returns the file that holds a blob.
+func (b Blobs) Path(name string) string {
+	return filepath.Join(string(b), filepath.Base(name))
+}
+
+// storeImages moves an event's pictures into blobs and names them in the event.
+func (b Blobs) storeImages(body event.Body) (_ event.Body, err error) {
+	result, ok := body.(event.CallResult)
+	if !ok || len(result.Images) == 0 {
+		return body, nil
+	}
+	result.Images = slices.Clone(result.Images)
+	for i, image := range result.Images {
+		if result.Images[i].Hash, err = b.Put(image.Data); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// loadImages reads an event's pictures back. A note replaces one that is gone.
+func (b Blobs) loadImages(body event.Body) event.Body {
+	result, ok := body.(event.CallResult)
+	if !ok || len(result.Images) == 0 {
+		return body
+	}
+	var found []model.Image
+	for _, image := range result.Images {
+		var err error
+		if image.Data, err = os.ReadFile(b.Path(image.Hash)); err != nil {
+			result.Text += "\n[An image is missing from the saved session.]"
+			continue
+		}
+		found = append(found, image)
+	}
+	result.Images = found
+	return result
+}

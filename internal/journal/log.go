@@ -1,0 +1,157 @@
+// Package journal stores sessions: for each, an append-only log of events and
+// the large things that they refer to.
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"tenon/event"
+)
+
+// A Log is an open session's journal. One process holds it at a time.
+type Log struct {
+	ID string
+	// Dir is the folder in which the session was started.
+	Dir   string
+	Blobs Blobs
+
+	lock *flock.Flock
+	file *os.File
+
+	mu     sync.Mutex
+	events []event.Event
+	folds  []func(event.Body)
+	// torn is set while the file does not end with a line break.
+	torn bool
+	// grown is closed and replaced when an event arrives, and nil once the log is closed.
+	grown chan struct{}
+}
+
+// Append writes an event, then applies it to the folds and publishes it. The
+// event survives a kill of the process as soon as Append returns.
+func (l *Log) Append(body event.Body) error {
+	body, err := l.Blobs.storeImages(body)
+	if err != nil {
+		return fmt.Errorf("cannot save the session: %w", err)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e := l.next(body)
+	if err := l.write(e); err != nil {
+		return fmt.Errorf("cannot save the session: %w", err)
+	}
+	l.publish(e)
+	return nil
+}
+
+// End appends the last event of a turn and syncs the file. Followers wait for
+// that event, so if it cannot be written they are given an Error in its place.
+func (l *Log) End(body event.Body) {
+	if err := l.Append(body); err != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.publish(l.next(event.Error{Message: err.Error()}))
+		return
+	}
+	_ = l.file.Sync() // only narrows what a power cut can take; some file systems refuse it
+}
+
+func (l *Log) next(body event.Body) event.Event {
+	return event.Event{Seq: l.last() + 1, Time: time.Now().Truncate(time.Millisecond), Body: body}
+}
+
+func (l *Log) write(e event.Event) error {
+	line, err := e.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	if l.torn {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err = l.file.Write(append(line, '\n'))
+	l.torn = err != nil
+	return err
+}
+
+func (l *Log) publish(e event.Event) {
+	if l.grown == nil {
+		return
+	}
+	l.events = append(l.events, e)
+	for _, apply := range l.folds {
+		apply(e.Body)
+	}
+	close(l.grown)
+	l.grown = make(chan struct{})
+}
+
+// Fold calls apply with every event so far and with each later one, in order and
+// before Append returns. Apply must not use the log.
+func (l *Log) Fold(apply func(event.Body)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, e := range l.events {
+		apply(e.Body)
+	}
+	l.folds = append(l.folds, apply)
+}
+
+// Last returns the number of the latest event.
+func (l *Log) Last() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.last()
+}
+
+func (l *Log) last() int {
+	if len(l.events) == 0 {
+		return 0
+	}
+	return l.events[len(l.events)-1].Seq
+}
+
+// Follow yields the events numbered above after, waiting for new ones until ctx
+// is done or the log is closed. A slow follower loses nothing and holds nobody up.
+func (l *Log) Follow(ctx context.Context, after int) iter.Seq[event.Event] {
+	return func(yield func(event.Event) bool) {
+		for seen := 0; ; {
+			l.mu.Lock()
+			events, grown := l.events[seen:], l.grown
+			l.mu.Unlock()
+			for _, e := range events {
+				if e.Seq > after && !yield(e) {
+					return
+				}
+			}
+			seen += len(events)
+			if grown == nil {
+				return
+			}
+			select {
+			case <-grown:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// Close ends all followers and lets another process open the session.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.grown == nil {
+		return nil
+	}
+	close(l.grown)
+	l.grown = nil
+	return errors.Join(l.file.Close(), l.lock.Unlock())
+}

@@ -1,0 +1,101 @@
+package journal
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tenon/event"
+)
+
+const (
+	logName  = "journal.jsonl"
+	idLength = 12
+)
+
+// A Store is the folder that holds all sessions, grouped by their working folder.
+type Store string
+
+// Create starts a session that works in dir.
+func (s Store) Create(dir string) (*Log, error) {
+	folder := filepath.Join(s.group(dir), strings.ToLower(rand.Text()[:idLength]))
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot save a session: %w; set TENON_HOME to a folder that you can write", err)
+	}
+	l, _, err := open(folder)
+	if err != nil {
+		return nil, err
+	}
+	l.Dir = dir
+	if err := l.Append(event.Session{Version: event.Version, ID: l.ID, Dir: dir}); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// Open takes up the session whose id starts with prefix. The warning, if there
+// is one, names the records that were too damaged to load.
+func (s Store) Open(prefix string) (l *Log, warning string, err error) {
+	folder, err := s.find(prefix)
+	if err != nil {
+		return nil, "", err
+	}
+	l, damaged, err := open(folder)
+	if len(damaged) > 0 {
+		warning = fmt.Sprintf("left out %d damaged record(s) of %s, the first on line %d", len(damaged), l.file.Name(), damaged[0])
+	}
+	return l, warning, err
+}
+
+// Latest returns the id of the most recently active session that was started in dir.
+func (s Store) Latest(dir string) (string, error) {
+	entries, err := os.ReadDir(s.group(dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	var id string
+	var newest time.Time
+	for _, entry := range entries {
+		info, err := os.Stat(filepath.Join(s.group(dir), entry.Name(), logName))
+		if err == nil && info.ModTime().After(newest) {
+			id, newest = entry.Name(), info.ModTime()
+		}
+	}
+	if id == "" {
+		return "", fmt.Errorf("no session was started in %s; leave out --continue, or use --resume ID", dir)
+	}
+	return id, nil
+}
+
+func (s Store) find(prefix string) (string, error) {
+	logs, err := fs.Glob(os.DirFS(string(s)), "*/*")
+	if err != nil {
+		return "", err
+	}
+	var folder string
+	var ids []string
+	for _, name := range logs {
+		if id := filepath.Base(name); len(id) == idLength && strings.HasPrefix(id, strings.ToLower(prefix)) {
+			folder, ids = filepath.Join(string(s), name), append(ids, id)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return "", fmt.Errorf("no session id starts with %q; --continue takes up this folder's latest", prefix)
+	case 1:
+		return folder, nil
+	}
+	return "", fmt.Errorf("%d session ids start with %q, such as %s and %s; give more of it", len(ids), prefix, ids[0], ids[1])
+}
+
+func (s Store) group(dir string) string {
+	sum := sha256.Sum256([]byte(dir))
+	return filepath.Join(string(s), hex.EncodeToString(sum[:6]))
+}

@@ -1,0 +1,104 @@
+// Package proof holds a model to its word. It makes receipts, and stands at the
+// end of a turn as the verify gate.
+package proof
+
+import (
+	"slices"
+
+	"tenon/event"
+)
+
+// Evidence folds a journal into what is known of the work. It may be read only
+// while no call runs.
+type Evidence struct {
+	// changes holds, by path, the net change of this turn.
+	changes map[string]event.Change
+	// unsure is set if files may have changed that changes does not list: in an
+	// earlier turn that was cut short, or out of sight.
+	unsure bool
+	// receipt is the latest one, and checked says whether it is of this turn.
+	receipt event.Receipt
+	checked bool
+	// editedSince and ranSince say whether, after receipt, files changed or a
+	// command ran that may have changed something else.
+	editedSince, ranSince bool
+	// failures counts this turn's failed receipts, and streak those at its end
+	// with no change between them.
+	failures, streak int
+	// running counts the calls that have begun and have no result yet.
+	running int
+	// concluded is set if the last turn came to its own end.
+	concluded bool
+}
+
+// Apply takes in the next event.
+func (e *Evidence) Apply(body event.Body) {
+	switch b := body.(type) {
+	case event.Prompt:
+		lost := e.running > 0
+		*e = Evidence{
+			changes: map[string]event.Change{}, unsure: !e.concluded && (e.MayHaveChanged() || lost),
+			receipt: e.receipt, editedSince: e.editedSince || lost, ranSince: true,
+		}
+	case event.Call:
+		e.running++
+	case event.CallResult:
+		e.running--
+		e.applyOutput(b.Output)
+	case event.Receipt:
+		e.receipt, e.checked, e.editedSince, e.ranSince = b, true, false, false
+		if !b.Passed() {
+			e.failures++
+			e.streak++
+		}
+	case event.Result:
+		e.concluded = b.Stopped == ""
+	}
+}
+
+func (e *Evidence) applyOutput(output event.Output) {
+	e.unsure = e.unsure || output.Unwatched
+	e.ranSince = e.ranSince || output.MayWrite
+	if e.changes == nil {
+		e.changes = map[string]event.Change{}
+	}
+	for _, c := range output.Changes {
+		if earlier, ok := e.changes[c.Path]; ok {
+			c.Before = earlier.Before
+		}
+		e.changes[c.Path] = c
+		e.editedSince, e.streak = true, 0
+	}
+}
+
+// Changed returns the sorted paths that this turn left other than it found them.
+func (e *Evidence) Changed() (paths []string) {
+	for path, c := range e.changes {
+		if c.Before != c.After {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// MayHaveChanged reports whether there is work to check.
+func (e *Evidence) MayHaveChanged() bool { return e.unsure || len(e.Changed()) > 0 }
+
+// Verified reports whether this turn's last receipt passed and still holds. It
+// returns nil if the turn has no receipt.
+func (e *Evidence) Verified() *bool {
+	if !e.checked {
+		return nil
+	}
+	return new(e.receipt.Passed() && !e.editedSince)
+}
+
+// reusable returns the latest receipt if running its command again would tell
+// nothing new. A tree id does not cover ignored files, so a failure, which an
+// install may have mended, is reused only if no command has run since.
+func (e *Evidence) reusable(command, dir, tree string) (event.Receipt, bool) {
+	r := e.receipt
+	fresh := tree != "" && r.Tree == tree && r.Command == command && r.Dir == dir && !e.editedSince
+	return r, fresh && (r.Passed() || !e.ranSince)
+}

@@ -1,0 +1,26 @@
+package files
+
+import (
+	"sync"
+
+	"tenon/event"
+)
+
+// Seen folds a journal into the contents that the model knows whole.
+type Seen struct{ ids sync.Map }
+
+// Apply takes in the next event.
+func (s *Seen) Apply(body event.Body) {
+	if result, ok := body.(event.CallResult); ok {
+		for path, id := range result.Seen {
+			s.ids.Store(path, id)
+		}
+	}
+}
+
+// ID serves as Options.Seen.
+func (s *Seen) ID(path string) string {
+	value, _ := s.ids.Load(path)
+	id, _ := value.(string)
+	return id
+}

@@ -1,0 +1,141 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// gitTimeout bounds one call, so that a huge folder cannot stall a session.
+const gitTimeout = 20 * time.Second
+
+var errTooLarge = errors.New("holds too many files")
+
+// TooLarge reports whether err comes from the size of a folder, so that trying again is no use.
+func TooLarge(err error) bool { return errors.Is(err, errTooLarge) }
+
+// gitEnv replaces git's own variables in env with ones under which git writes
+// nothing unasked and starts no program that a repository names.
+func gitEnv(env []string) []string {
+	kept := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_") && !strings.HasPrefix(entry, "GIT_EXEC_PATH=")
+	})
+	return append(kept, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C")
+}
+
+// A gitCall is the optional part of one run of git.
+type gitCall struct {
+	env, options []string
+	stdin        string
+}
+
+func (w *Workspace) git(ctx context.Context, call gitCall, args ...string) (string, error) {
+	gitDir := filepath.Join(w.Root, ".git")
+	if !w.Repo {
+		var err error
+		if gitDir, err = w.scratch.path(); err != nil {
+			return "", err
+		}
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, gitTimeout, fmt.Errorf("%s %w: git took over %v", w.Root, errTooLarge, gitTimeout))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{
+		"--git-dir=" + gitDir, "--work-tree=" + w.Root,
+		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
+	}, call.options, args)...)
+	cmd.Dir, cmd.Env = w.Root, slices.Concat(w.env, call.env)
+	var stdout strings.Builder
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if call.stdin != "" {
+		cmd.Stdin = strings.NewReader(call.stdin)
+	}
+	switch err := cmd.Run(); {
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case err != nil:
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.String(), nil
+}
+
+// withoutFilters returns the options that switch off the content filters which
+// the repository itself configures. Any call that hashes files needs them.
+func (w *Workspace) withoutFilters(ctx context.Context) (gitCall, error) {
+	out, err := w.git(ctx, gitCall{}, "config", "--list", "--show-scope", "--name-only", "-z")
+	var call gitCall
+	fields := records(out)
+	for i := 0; i+1 < len(fields); i += 2 {
+		scope, key := fields[i], fields[i+1]
+		if (scope == "local" || scope == "worktree") && strings.HasPrefix(key, "filter.") {
+			// Unlike -c, this form takes a name that holds an equals sign.
+			call.options = append(call.options, "--config-env="+key+"=TENON_EMPTY")
+			call.env = []string{"TENON_EMPTY="}
+		}
+	}
+	return call, err
+}
+
+// records splits output that git wrote with -z.
+func records(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
+
+func (w *Workspace) ignores(ctx context.Context, path string) bool {
+	_, err := w.git(ctx, gitCall{env: []string{"GIT_LITERAL_PATHSPECS=0"}}, "check-ignore", "-q", "--", "./"+Display(w.Root, path))
+	return err == nil
+}
+
+// An indexEntry is a path that git tracks, relative to the root.
+type indexEntry struct {
+	path, id string
+	gitlink  bool
+	// watched is false for a path in conflict, or whose changes git was told to overlook.
+	watched bool
+}
+
+// index lists what git tracks at or below the paths, or everywhere.
+func (w *Workspace) index(ctx context.Context, paths ...string) ([]indexEntry, error) {
+	out, err := w.git(ctx, gitCall{}, append([]string{"ls-files", "-z", "--stage", "-v", "--"}, paths...)...)
+	lines := records(out)
+	entries := make([]indexEntry, len(lines))
+	for i, line := range lines { // "H 100644 ID 0\tPATH"
+		head, path, _ := strings.Cut(line, "\t")
+		entries[i] = indexEntry{path: path, id: head[9 : len(head)-2], gitlink: head[2:8] == "160000", watched: head[0] == 'H'}
+	}
+	return entries, err
+}
+
+// differing lists the paths whose files are not as the index has them, untracked
+// ones included. An untracked repository ends with a slash; submodules are left out.
+func (w *Workspace) differing(ctx context.Context, call gitCall) ([]string, error) {
+	out, err := w.git(ctx, call, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+	var paths []string
+	for _, line := range records(out) { // "XY PATH", where Y compares the file with the index
+		if line[1] != ' ' {
+			paths = append(paths, line[3:])
+		}
+	}
+	return paths, err
+}
+
+// Committed reports whether git's index holds the content id for path.
+func (w *Workspace) Committed(ctx context.Context, path, id string) bool {
+	if !w.Repo || !Within(w.Root, path) {
+		return false
+	}
+	entries, _ := w.index(ctx, Display(w.Root, path))
+	return len(entries) == 1 && entries[0].id == id
+}
+
+func gitMissing(err error) bool { return errors.Is(err, exec.ErrNotFound) }

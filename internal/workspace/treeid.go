@@ -1,0 +1,137 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// recordPaths hold the records of the work. A tree id leaves them out, so that
+// writing down a receipt does not make it stale.
+var recordPaths = []string{
+	".tenon/memory", ".tenon/ledger", ".kaizen/metrics", "docs/plans",
+	"feature_list.json", "PROGRESS.md", "session-handoff.md",
+}
+
+// TreeID returns the id of the tree that git would commit from the working
+// files, less the records of the work. A nested repository with uncommitted
+// changes counts with its own tree id in place of its commit.
+func (w *Workspace) TreeID(ctx context.Context) (string, error) {
+	id, _, err := w.treeID(ctx)
+	return id, err
+}
+
+// treeID stages the working files in a copy of the index, without storing them.
+// It also returns the call under which git reads the repository safely.
+func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err error) {
+	if safe, err = w.withoutFilters(ctx); err != nil {
+		return "", safe, err
+	}
+	temp, err := w.copyIndex(ctx)
+	if err != nil {
+		return "", safe, err
+	}
+	defer os.RemoveAll(temp)
+	call := gitCall{options: safe.options, env: append(slices.Clone(safe.env), "GIT_INDEX_FILE="+filepath.Join(temp, "index"))}
+	if err := w.stage(ctx, call); err != nil {
+		return "", safe, err
+	}
+	call.env = append(call.env, "GIT_OBJECT_DIRECTORY="+temp)
+	out, err := w.git(ctx, call, "write-tree", "--missing-ok")
+	return strings.TrimSpace(out), safe, err
+}
+
+func (w *Workspace) stage(ctx context.Context, call gitCall) error {
+	paths, err := w.differing(ctx, call)
+	if err != nil {
+		return err
+	}
+	tracked, err := w.index(ctx)
+	if err != nil {
+		return err
+	}
+	var files, entries strings.Builder
+	var repos []string
+	for _, path := range slices.DeleteFunc(paths, isRecord) {
+		if repo, ok := strings.CutSuffix(path, "/"); ok {
+			repos = append(repos, repo)
+		} else {
+			files.WriteString(path + "\x00")
+		}
+	}
+	for _, entry := range tracked {
+		if isRecord(entry.path) {
+			entries.WriteString("0 " + entry.id + "\t" + entry.path + "\x00")
+		} else if entry.gitlink && isRepo(filepath.Join(w.Root, entry.path)) {
+			repos = append(repos, entry.path)
+		}
+	}
+	for _, repo := range repos {
+		id, err := w.nested(filepath.Join(w.Root, repo)).linkID(ctx)
+		if err != nil {
+			return err
+		}
+		entries.WriteString("160000 " + id + "\t" + repo + "\x00")
+	}
+	if call.stdin = files.String(); call.stdin != "" {
+		_, err = w.git(ctx, call, "update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
+	}
+	if call.stdin = entries.String(); call.stdin != "" && err == nil {
+		_, err = w.git(ctx, call, "update-index", "-z", "--index-info")
+	}
+	return err
+}
+
+// linkID returns what stands for this repository in the tree of the one around it.
+func (w *Workspace) linkID(ctx context.Context) (string, error) {
+	tree, safe, err := w.treeID(ctx)
+	if err != nil {
+		return "", err
+	}
+	if dirty, err := w.git(ctx, safe, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=all"); err != nil || dirty != "" {
+		return tree, err
+	}
+	if commit, err := w.git(ctx, safe, "rev-parse", "--verify", "HEAD"); err == nil {
+		return strings.TrimSpace(commit), nil
+	}
+	return tree, nil
+}
+
+func isRecord(path string) bool {
+	return slices.ContainsFunc(recordPaths, func(record string) bool {
+		rest, ok := strings.CutPrefix(path, record)
+		return ok && (rest == "" || rest[0] == '/')
+	})
+}
+
+// copyIndex returns a new temporary folder with a copy of the index, if there is one.
+func (w *Workspace) copyIndex(ctx context.Context) (string, error) {
+	scratch, err := w.scratch.path()
+	if err != nil {
+		return "", err
+	}
+	index, err := w.git(ctx, gitCall{}, "rev-parse", "--git-path", "index")
+	if err != nil {
+		return "", err
+	}
+	temp, err := os.MkdirTemp(scratch, "tree-")
+	if err != nil {
+		return "", err
+	}
+	index = strings.TrimSuffix(index, "\n")
+	info, err := os.Stat(index)
+	if errors.Is(err, fs.ErrNotExist) {
+		return temp, nil
+	}
+	data, err := os.ReadFile(index)
+	if err != nil {
+		return "", err
+	}
+	copied := filepath.Join(temp, "index")
+	// Git rereads the files that are as new as the index, so the copy keeps its time.
+	return temp, errors.Join(os.WriteFile(copied, data, 0o600), os.Chtimes(copied, info.ModTime(), info.ModTime()))
+}

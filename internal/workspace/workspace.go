@@ -1,0 +1,84 @@
+// Package workspace knows the files that a session works on: which there are,
+// what changed, and the id of their tree. It is the only caller of git, and it
+// never writes to the user's repository.
+package workspace
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// A Workspace is a git repository, or a plain folder, and a place in it.
+type Workspace struct {
+	// Root is the top of the repository, or Dir if there is none.
+	Root string
+	// Dir is the working folder.
+	Dir string
+	// Repo reports whether Root is a git repository.
+	Repo bool
+
+	env     []string
+	scratch *scratch
+}
+
+// Open finds the workspace around the resolved folder dir. Git is run with env.
+func Open(ctx context.Context, dir string, env []string) *Workspace {
+	w := &Workspace{Root: dir, Dir: dir, env: gitEnv(env), scratch: &scratch{}}
+	for root := dir; ; root = filepath.Dir(root) {
+		if isRepo(root) {
+			// A folder that the repository ignores, such as a project below a home
+			// folder of dotfiles, is no part of it.
+			if repo := w.nested(root); root == dir || !repo.ignores(ctx, dir) {
+				w.Root, w.Repo = root, true
+			}
+			return w
+		}
+		if root == filepath.Dir(root) {
+			return w
+		}
+	}
+}
+
+// Close removes the workspace's temporary files.
+func (w *Workspace) Close() error {
+	w.scratch.once.Do(func() {})
+	return os.RemoveAll(w.scratch.dir)
+}
+
+// nested returns the repository at root, such as a submodule.
+func (w *Workspace) nested(root string) *Workspace {
+	return &Workspace{Root: root, Dir: root, Repo: true, env: w.env, scratch: w.scratch}
+}
+
+func isRepo(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		_, err = os.Stat(filepath.Join(dir, ".git", "HEAD"))
+	}
+	return err == nil
+}
+
+// scratch is an empty git folder, made on first use. It takes whatever git must
+// write, and lets git apply its ignore rules to a folder that is no repository.
+type scratch struct {
+	once sync.Once
+	dir  string
+	err  error
+}
+
+func (s *scratch) path() (string, error) {
+	s.once.Do(func() {
+		if s.dir, s.err = os.MkdirTemp("", "tenon-git-"); s.err != nil {
+			return
+		}
+		for _, name := range []string{"objects", "refs"} {
+			if s.err = os.Mkdir(filepath.Join(s.dir, name), 0o700); s.err != nil {
+				return
+			}
+		}
+		s.err = os.WriteFile(filepath.Join(s.dir, "HEAD"), []byte("ref: refs/heads/main\n"), 0o600)
+	})
+	return s.dir, s.err
+}
