@@ -42,13 +42,13 @@ linters:
       rules:
         vocabulary:
           list-mode: lax
-          files: ["${base-path}/event/**", "${base-path}/model/**", "${base-path}/tool/**"]
+          files: ["${base-path}/event/**", "${base-path}/model/**", "${base-path}/tool/**", "!$test"]
           deny:
             - {pkg: tenon/agent, desc: the vocabulary is below the loop}
             - {pkg: tenon/internal, desc: the vocabulary is public}
         agent:
           list-mode: lax
-          files: ["${base-path}/agent/**"]
+          files: ["${base-path}/agent/**", "!$test"]
           deny:
             - {pkg: tenon/internal, desc: the loop knows no storage and no UI}
         parts:
@@ -71,7 +71,7 @@ linters:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/cli/**"]
           deny:
-            - {pkg: tenon/internal/cli, desc: nothing imports a front end}
+            - {pkg: tenon/internal/cli$, desc: nothing imports a front end}
   exclusions:
     presets: [std-error-handling]
     rules:

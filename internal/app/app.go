@@ -16,6 +16,7 @@ import (
 	"tenon/internal/provider"
 	"tenon/internal/session"
 	"tenon/internal/workspace"
+	"tenon/model"
 )
 
 // Options say which session to open, and how.
@@ -144,11 +145,21 @@ func (a *assembly) configure(ctx context.Context) (err error) {
 	}
 	a.warn(a.Connection.Warnings...)
 	a.Flags = lasting(sources, a.settings, a.Connection)
-	if a.settings.MaxCost > 0 {
-		if _, known := a.Connection.Price(); !known {
-			return fmt.Errorf("--max-cost needs the price of %s: set its input_price and output_price under models in %s",
-				a.Connection.ModelID, a.folders.UserFile())
-		}
+	return a.checkCostLimit()
+}
+
+// checkCostLimit keeps a cost limit from having no effect unnoticed.
+func (a *assembly) checkCostLimit() error {
+	if a.settings.MaxCost == 0 {
+		return nil
+	}
+	remedy := fmt.Sprintf("set its input_price and output_price under models in %s", a.folders.UserFile())
+	price, known := a.Connection.Price()
+	if !known {
+		return fmt.Errorf("--max-cost needs the price of %s: %s", a.Connection.ModelID, remedy)
+	}
+	if price == (model.Price{}) {
+		a.warn(fmt.Sprintf("--max-cost has no effect, as %s counts as free; if it is not, %s", a.Connection.ModelID, remedy))
 	}
 	return nil
 }

@@ -68,8 +68,8 @@ func troubleLines(text []byte, limit int) string {
 // plain drops colours and overwritten progress, and makes the rest valid text.
 func plain(output []byte) string {
 	var b strings.Builder
-	for line := range strings.Lines(ansi.Strip(strings.ToValidUTF8(string(output), "\ufffd"))) {
-		line = strings.TrimRight(line, "\r\n")
+	for line := range strings.Lines(strings.ToValidUTF8(string(output), "\ufffd")) {
+		line = strings.TrimRight(ansi.Strip(line), "\r\n")
 		b.WriteString(strings.ReplaceAll(line[strings.LastIndexByte(line, '\r')+1:], "\x00", "\ufffd"))
 		b.WriteByte('\n')
 	}

@@ -89,8 +89,9 @@ func (f file) read(into reflect.Value, tag reflect.StructTag, node ast.Node) err
 	case *ast.NullNode:
 		return nil
 	case *ast.AnchorNode:
-		f.anchors[n.Name.GetToken().Value] = n.Value
-		return f.read(into, tag, n.Value)
+		err := f.read(into, tag, n.Value)
+		f.anchors[n.Name.GetToken().Value] = n.Value // only now, so that it cannot hold itself
+		return err
 	case *ast.AliasNode:
 		if target, ok := f.anchors[n.Value.GetToken().Value]; ok {
 			return f.read(into, tag, target)

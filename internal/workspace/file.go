@@ -40,7 +40,7 @@ func Resolve(dir, path string) (string, error) {
 		if !errors.Is(err, fs.ErrNotExist) {
 			return resolved, err
 		}
-		parent, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		parent, name := filepath.Split(strings.TrimRight(filepath.ToSlash(path), "/"))
 		if name == "" {
 			return "", err
 		}

@@ -96,7 +96,7 @@ func walk(ctx context.Context, dir string) ([]string, error) {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
-			return nil //nolint:nilerr // an unreadable folder hides only itself
+			return nil // an unreadable folder hides only itself
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
 		case entry.IsDir():

@@ -39,10 +39,7 @@ func (o Options) resolve(path string) (string, error) {
 	if path == "" {
 		return "", errors.New("the path is empty")
 	}
-	if o.Home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
-		path = o.Home + path[1:]
-	}
-	resolved, err := workspace.Resolve(o.Dir, path)
+	resolved, err := workspace.Resolve(o.Dir, workspace.ExpandHome(o.Home, path))
 	return resolved, about(path, err)
 }
 

@@ -71,10 +71,11 @@ func (s *Shell) run(ctx context.Context, a shArgs) (event.Output, error) {
 	limit := timeLimit(a.Timeout, defaultLimit)
 	if !sandbox.WaitFor(ctx, p.Exited(), limit) {
 		p.Stop()
-		if ctx.Err() != nil {
-			return s.report(p, true, "[interrupted before it ended]"), nil
+		status := "[interrupted before it ended]"
+		if ctx.Err() == nil {
+			status = fmt.Sprintf("[stopped at the time limit of %v; raise timeout, or use background]", limit)
 		}
-		return s.report(p, true, fmt.Sprintf("[stopped at the time limit of %v; raise timeout, or use background]", limit)), nil
+		return s.report(p, true, status), nil
 	}
 	status := exitStatus(p.ExitCode())
 	if !sandbox.WaitFor(ctx, p.Over(), stragglers) {

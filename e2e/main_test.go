@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	_ "tenon/internal/cli" // so that a change to the program voids cached test results
+	"tenon/internal/gittest"
+)
+
+// binary is the program under test.
+var binary string
+
+// goCache lets the Go projects in tests share this build's cache.
+var goCache string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "tenon-e2e-")
+	if err == nil {
+		err = build(dir)
+	}
+	code := 1
+	if err == nil {
+		code = m.Run()
+	} else {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+func build(dir string) error {
+	binary = filepath.Join(dir, "tenon")
+	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", raceDetector), "-o", binary, "tenon/cmd/tenon").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	out, err := exec.Command("go", "env", "GOCACHE").Output()
+	goCache = strings.TrimSpace(string(out))
+	return err
+}
+
+// cleanEnv is all that the program gets: nothing of the user's but the PATH.
+func cleanEnv(home, modelURL string) []string {
+	return append(gittest.Env(),
+		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"HOME="+home, "TENON_BASE_URL="+modelURL,
+		"GOCACHE="+goCache, "GOTOOLCHAIN=local", "GOPROXY=off", "GORACE=halt_on_error=1 atexit_sleep_ms=0",
+	)
+}

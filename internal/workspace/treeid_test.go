@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"tenon/internal/gittest"
+	"tenon/internal/seeded"
+)
+
+func open(t *testing.T, dir string) *Workspace {
+	w := Open(t.Context(), dir, gittest.Env())
+	t.Cleanup(func() { _ = w.Close() })
+	return w
+}
+
+func treeID(t *testing.T, dir string) string {
+	t.Helper()
+	id, err := open(t, dir).TreeID(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return id
+}
+
+const start = `printf '*.log\n' > .gitignore; mkdir d; echo a > a; echo b > d/b; printf 'c\r\n' > c` + gittest.Commit
+
+// mutation draws a shell line that changes files or git's index, and never fails.
+func mutation(t *rapid.T) string {
+	name := rapid.SampledFrom([]string{"a", "c", "d", "d/b", "d/new", "x.log", "é f", "-n", "line\nbreak"})
+	line := rapid.SampledFrom([]string{
+		`echo one > "$1"`, `echo two > "$1"`, `printf 'one\r\n' > "$1"`, `rm -rf "$1"`, `chmod +x "$1"`, `touch "$1"`,
+		`mv "$1" "$2"`, `rm -rf "$1"; ln -s nowhere.log "$1"`, `rm -rf "$1"; mkdir "$1"; echo in > "$1/b"`,
+		`git add -A`, `git commit -qam more`, `git checkout -q .`,
+	}).Draw(t, "line")
+	return "set -- './" + name.Draw(t, "first") + "' './" + name.Draw(t, "second") + "'; (" + line + ") || true\n"
+}
+
+func TestTreeIDIsWhatGitWouldCommit(t *testing.T) {
+	parent := t.TempDir()
+	seeded.Check(t, 30, func(rt *rapid.T) {
+		eol := rapid.SampledFrom([]string{"", "git config core.autocrlf true\n", "echo '* text=auto' > .gitattributes\n"}).Draw(rt, "eol")
+		dir := gittest.Folder(rt, parent, start+eol+strings.Join(rapid.SliceOfN(rapid.Custom(mutation), 1, 8).Draw(rt, "script"), ""))
+		const stateOfGit = "find .git -type f -exec cksum {} + | sort"
+		before := gittest.Sh(rt, dir, stateOfGit)
+		got := treeID(t, dir)
+		if gittest.Sh(rt, dir, stateOfGit) != before {
+			rt.Fatalf(".git was written to")
+		}
+		if want := gittest.Sh(rt, dir, "git add -A; git write-tree"); got != want {
+			rt.Fatalf("tree id %s, want %s", got, want)
+		}
+	})
+}
+
+func TestTreeIDLeavesOutOnlyRecords(t *testing.T) {
+	want := treeID(t, gittest.Folder(t, t.TempDir(), start))
+	dir := gittest.Folder(t, t.TempDir(), "echo old > PROGRESS.md\n"+start+"mkdir -p .tenon/memory; echo x > .tenon/memory/x.md")
+	if got := treeID(t, dir); got != want {
+		t.Errorf("records changed the tree id")
+	}
+	if gittest.Sh(t, dir, "echo x > .tenon/memory.go"); treeID(t, dir) == want {
+		t.Errorf("a file that is no record did not change the tree id")
+	}
+}
+
+func TestTreeIDOfOtherLayouts(t *testing.T) {
+	for name, layout := range map[string]string{
+		"no commit":   "echo a > a; git init -q",
+		"sha256":      "echo a > a; git init -q --object-format=sha256; git add a; echo b > b",
+		"split index": start + "git update-index --split-index; echo new > a",
+		"nested":      start + "mkdir sub; cd sub; echo s > s" + gittest.Commit,
+		"worktree":    "mkdir .main; cd .main\n" + start + "git worktree add -q ../w; cd ..; mv w/* w/.git* .; echo .main >> .gitignore",
+	} {
+		dir := gittest.Folder(t, t.TempDir(), layout)
+		if got, want := treeID(t, dir), gittest.Sh(t, dir, "git add -A; git write-tree"); got != want {
+			t.Errorf("%s: tree id %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestTreeIDSeesIntoSubmodules(t *testing.T) {
+	dir := gittest.Folder(t, t.TempDir(), "mkdir sub; cd sub; echo s > s"+gittest.Commit+"cd .."+gittest.Commit)
+	seen := map[string]bool{}
+	for _, script := range []string{"true", "echo 1 > sub/s", "echo 2 > sub/s"} {
+		gittest.Sh(t, dir, script)
+		seen[treeID(t, dir)] = true
+	}
+	if len(seen) != 3 {
+		t.Errorf("three states have %d tree ids", len(seen))
+	}
+}
+
+func TestGitRunsNothingThatTheRepositoryNames(t *testing.T) {
+	dir := gittest.Folder(t, t.TempDir(), start+`
+		printf '#!/bin/sh\ntouch ran.log; cat\n' > .git/hooks/post-index-change; chmod +x .git/hooks/post-index-change
+		for key in core.fsmonitor filter.x=y.clean filter.z.process; do git config $key .git/hooks/post-index-change; done
+		git config filter.z.required true
+		printf 'a filter=x=y\nc filter=z\n' > .gitattributes; echo b > a; printf 'd\r\n' > c`)
+	treeID(t, dir)
+	if _, err := open(t, dir).Watch().Changes(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "ran.log")); err == nil {
+		t.Error("the repository's program ran")
+	}
+}
+
+func TestAnIgnoredFolderIsItsOwnWorkspace(t *testing.T) {
+	dir := gittest.Folder(t, t.TempDir(), "mkdir ignored kept; echo ignored > .gitignore"+gittest.Commit)
+	for name, root := range map[string]string{"ignored": filepath.Join(dir, "ignored"), "kept": dir} {
+		if got := open(t, filepath.Join(dir, name)).Root; got != root {
+			t.Errorf("the root of %s is %s, want %s", name, got, root)
+		}
+	}
+}
