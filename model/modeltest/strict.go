@@ -87,11 +87,11 @@ func contentOf(message gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str + message.Get("images.0").Str
 	}
-	var all string
+	var all strings.Builder
 	for _, part := range content.Array() {
-		all += part.Get("text").Str + part.Get("image_url").Raw
+		all.WriteString(part.Get("text").Str + part.Get("image_url").Raw)
 	}
-	return all
+	return all.String()
 }
 
 // chatHistory reads Chat Completions, and Ollama's near copy of it.

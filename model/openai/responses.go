@@ -77,31 +77,43 @@ func setReasoning(body wire.Object, effort string, o *wire.Options) {
 	}
 }
 
-func responsesItems(t wire.Turn, _ *wire.Options) []wire.Object {
+func responsesItems(t wire.Turn, o *wire.Options) []wire.Object {
+	if t.Role == model.Assistant {
+		return outputItems(t)
+	}
 	var items, said []wire.Object
 	for _, p := range t.Parts {
-		id := shortID(p.ID, maxResponsesID)
-		switch {
-		case p.Kind == model.Reasoning:
-			if item, ok := gjson.ParseBytes(p.Native).Value().(wire.Object); ok {
-				items = append(items, item)
-			}
-		case p.Kind == model.Call:
-			items = append(items, wire.Object{"type": "function_call", "call_id": id, "name": p.Name, "arguments": p.Args})
-		case p.Kind == model.Result:
-			var output any = p.Text
-			if len(p.Images) > 0 {
-				output = inputContent(p)
-			}
-			items = append(items, wire.Object{"type": "function_call_output", "call_id": id, "output": output})
-		case t.Role == model.Assistant:
-			items = append(items, outputMessage(p))
-		default:
+		if p.Kind != model.Result {
 			said = append(said, inputContent(p)...)
+			continue
 		}
+		item := wire.Object{"type": "function_call_output", "call_id": shortID(p.ID, maxResponsesID), "output": p.Text}
+		if len(p.Images) > 0 && o.Use("an image in a tool result", "output of tool call", "].output", ".output:") {
+			item["output"] = inputContent(p)
+		} else {
+			said = append(said, inputContent(model.Part{Images: p.Images})...)
+		}
+		items = append(items, item)
 	}
 	if said != nil {
 		items = append(items, wire.Object{"type": "message", "role": "user", "content": said})
+	}
+	return items
+}
+
+func outputItems(t wire.Turn) []wire.Object {
+	var items []wire.Object
+	for _, p := range t.Parts {
+		switch p.Kind {
+		case model.Reasoning:
+			if item, ok := gjson.ParseBytes(p.Native).Value().(wire.Object); ok {
+				items = append(items, item)
+			}
+		case model.Call:
+			items = append(items, wire.Object{"type": "function_call", "call_id": shortID(p.ID, maxResponsesID), "name": p.Name, "arguments": p.Args})
+		case model.Text:
+			items = append(items, outputMessage(p))
+		}
 	}
 	return items
 }

@@ -87,7 +87,7 @@ func (c *client) Stream(ctx context.Context, req model.Request, emit func(model.
 		if change == "" {
 			return model.Reply{}, refused.error
 		}
-		emit(model.Delta{Retry: &model.Retry{Reason: c.endpoint.Host + " refused " + change + "; going on without it"}})
+		emit(model.Delta{Retry: &model.Retry{Reason: c.endpoint.Host + " refused " + change + "; trying another way"}})
 	}
 }
 

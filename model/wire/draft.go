@@ -77,7 +77,8 @@ func Arguments(value gjson.Result) string {
 
 // endsInCall reports whether the reply so far ends with a complete call.
 func (d *Draft) endsInCall() bool {
-	return len(d.blocks) > 0 && d.blocks[len(d.blocks)-1].Whole()
+	n := len(d.blocks)
+	return n > 0 && d.blocks[n-1].Name != "" && d.blocks[n-1].Whole()
 }
 
 // Started reports whether the model has produced anything.

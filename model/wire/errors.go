@@ -48,7 +48,7 @@ func classify(e model.Endpoint, status int, header http.Header, body string) err
 	err := newError(e, kind, status, summary(body))
 	err.RetryAfter = retryAfter(header, doc)
 	// Local servers report a template's objections as their own failure.
-	if kind == model.Invalid || kind == model.NotFound || kind == model.ServerFault && e.Local {
+	if kind == model.Invalid || kind == model.NotFound || kind == model.BadImage || kind == model.ServerFault && e.Local {
 		return &refusal{err, text}
 	}
 	return err

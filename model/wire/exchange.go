@@ -105,7 +105,7 @@ func (c *client) ended(err error, events *events, draft *Draft) error {
 		return nil
 	case errors.Is(err, errTooLarge):
 		return newError(c.endpoint, model.Garbled, 0, err.Error())
-	case len(events.stray) > 0 && !draft.Started():
+	case len(events.stray) > len("event") && !draft.Started(): // more than a field's name cut short
 		return newError(c.endpoint, model.Garbled, 0, summary(string(events.stray)))
 	case closed:
 		return newError(c.endpoint, model.Dropped, 0, "the stream ended before the reply did")

@@ -129,6 +129,9 @@ func newRequest(ctx context.Context, e model.Endpoint, path string, body net.Buf
 	}
 	req.Method = http.MethodPost
 	req.Header.Set("Content-Type", "application/json")
+	// Never sent, but it lets net/http repeat the request when the server had closed
+	// the connection that was reused, as llama.cpp does after a stream.
+	req.Header["Idempotency-Key"] = nil
 	for _, piece := range body {
 		req.ContentLength += int64(len(piece))
 	}

@@ -1,0 +1,93 @@
+package model
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	os.Exit(m.Run())
+}
+
+func repairText(text string) []Part {
+	schema := `{"properties":{"s":{"type":"string"},"n":{"type":"integer"},"b":{"type":["boolean","null"]},"l":{"type":"array"}}}`
+	req := Request{Tools: []ToolSpec{{Name: "sh", Schema: []byte(schema)}}}
+	return repair(req, Reply{Message: Message{Parts: []Part{{Kind: Text, Text: text}}}})
+}
+
+const jsonCall = `<tool_call>{"name":"sh","arguments":{"n":1}}</tool_call>`
+
+func TestMarkupIsACall(t *testing.T) {
+	for _, tc := range [][2]string{
+		{"a\n" + jsonCall + "\n" + jsonCall + " b", `a|sh{"n":1}|sh{"n":1}|b`},
+		{"```\ncode\n```\nit`s ~1 " + jsonCall, "```\ncode\n```\nit`s ~1|" + `sh{"n":1}`},
+		{`<tool_call> {"name":"sh","arguments":"{\"n\":1}"}`, `sh{"n":1}`},
+		{"<tool_call>{\"name\":\"sh\",\"arguments\":{\"s\":\"</tool_call> ```\"}}</tool_call>", "sh{\"s\":\"</tool_call> ```\"}"},
+		{`[TOOL_CALLS] [{"name":"sh","arguments":{}},{"name":"sh"}]`, "sh{}|sh{}"},
+		{`[TOOL_CALLS]sh[ARGS]{"n":1}[TOOL_CALLS]sh{"n":2}`, `sh{"n":1}|sh{"n":2}`},
+		{`<|python_tag|>{"name":"sh","parameters":{"n":1}}`, `sh{"n":1}`},
+		{`[TOOL_REQUEST]{"name":"sh","arguments":{}}[END_TOOL_REQUEST]`, "sh{}"},
+		{`<function=sh>{"n":1}</function>`, `sh{"n":1}`},
+		{"<function=sh></function>\n</tool_call>", "sh{}"},
+		{"<tool_call>\n<function=sh>\n<parameter=s>\n  12\n\n</parameter>\n<parameter=n>\n12\n</parameter>\n" +
+			"<parameter=b>True</parameter><parameter=l>[\"A\"]</parameter>\n</function>\n</tool_call>", `sh{"b":true,"l":["A"],"n":12,"s":"  12\n"}`},
+		{"<tool_call>sh\n<arg_key>n</arg_key>\n<arg_value>1</arg_value>\n</tool_call>", `sh{"n":1}`},
+		{`<tool_call>{"name":"sh","arguments":{"s":"a"b"}}</tool_call> b`, "fault|b"},
+		{`<tool_call>{"name":"sh","arguments":{"s":"rm -r bu`, "fault"},
+		{"<function=sh><parameter=s>rm -r bu", "fault"},
+		{"<function=sh><parameter=s>rm</parameter>", "fault"},
+	} {
+		var got []string
+		for _, p := range repairText(tc[0]) {
+			if p.Fault != "" {
+				got = append(got, "fault")
+			} else {
+				got = append(got, p.Text+p.Name+p.Args)
+			}
+		}
+		if strings.Join(got, "|") != tc[1] {
+			t.Errorf("%q gives %q, want %q", tc[0], got, tc[1])
+		}
+	}
+}
+
+func TestSampleIsNotACall(t *testing.T) {
+	for _, text := range []string{
+		`Send {"name":"sh","arguments":{"n":1}} to run it.`,
+		"```xml\n" + jsonCall + "\n```",
+		"~~~\n" + jsonCall + "\n~~~",
+		"````\n```\n" + jsonCall + "\n```\n````",
+		"```\n" + jsonCall,
+		"Write `" + jsonCall + "` to call it.",
+		`<tool_call>{"name":"other","arguments":{}}</tool_call>`,
+		"The <tool_call> tag, then <function=sh> and so on.",
+	} {
+		if parts := repairText(text); len(parts) != 1 || parts[0].Text != text {
+			t.Errorf("%q gives %+v", text, parts)
+		}
+	}
+}
+
+func TestAnyTextRepairsToValidParts(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		jsonCall, "<tool_call>", "</tool_call>", "<function=sh>", "</function>", "<parameter=n>", "</parameter>", "[TOOL_CALLS]",
+		"sh", `{"name":"sh"`, `,"arguments":`, "{", "}", "[", `"`, "`", "```", "~", "\n", " ", "\xff",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		ids := map[string]bool{"": true}
+		for _, p := range repairText(strings.Join(rapid.SliceOfN(pieces, 0, 30).Draw(t, "text"), "")) {
+			var args map[string]any
+			if p.Kind == Text && strings.TrimSpace(p.Text) == "" ||
+				p.Kind == Call && (p.Name != "sh" || ids[p.ID] || json.Unmarshal([]byte(p.Args), &args) != nil || args == nil) {
+				t.Fatalf("got %+v", p)
+			}
+			ids[p.ID] = true
+		}
+	})
+}
