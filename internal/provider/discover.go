@@ -72,7 +72,7 @@ func (t *target) list(ctx context.Context) error {
 		t.identify(ctx, doc)
 	}
 	if t.preset.name == "lmstudio" {
-		if doc := t.ask(ctx, "api/v0/models", nil); doc.Get("data").IsArray() {
+		if doc := t.ask(ctx, "api/v0/models"); doc.Get("data").IsArray() {
 			t.models = readModels(doc)
 		}
 	}
@@ -100,8 +100,8 @@ func (t *target) identify(ctx context.Context, doc gjson.Result) {
 }
 
 // ask fetches a path below the server's root, for facts that can be done without.
-func (t *target) ask(ctx context.Context, path string, query wire.Object) gjson.Result {
-	doc, _ := t.fetch(ctx, path, query)
+func (t *target) ask(ctx context.Context, path string) gjson.Result {
+	doc, _ := t.fetch(ctx, path, nil)
 	return doc
 }
 
@@ -133,9 +133,9 @@ func readModels(doc gjson.Result) []served {
 func (t *target) askWindow(ctx context.Context, id string) int {
 	switch t.preset.name {
 	case "llamacpp":
-		return int(t.ask(ctx, "props", nil).Get("default_generation_settings.n_ctx").Int())
+		return int(t.ask(ctx, "props").Get("default_generation_settings.n_ctx").Int())
 	case "omlx":
-		return int(t.ask(ctx, "v1/models/status", nil).Get(fmt.Sprintf("models.#(id==%q).max_context_window", id)).Int())
+		return int(t.ask(ctx, "v1/models/status").Get(fmt.Sprintf("models.#(id==%q).max_context_window", id)).Int())
 	}
 	return 0
 }

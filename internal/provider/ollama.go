@@ -27,7 +27,7 @@ func (t *target) listOllama(ctx context.Context) error {
 
 // discoverOllama looks at loaded models first, and stops at one that can call tools.
 func (t *target) discoverOllama(ctx context.Context) (served, error) {
-	for _, entry := range t.ask(ctx, "api/ps", nil).Get("models").Array() {
+	for _, entry := range t.ask(ctx, "api/ps").Get("models").Array() {
 		if i := slices.IndexFunc(t.models, func(m served) bool { return m.id == entry.Get("name").Str }); i >= 0 {
 			t.models[i].loaded, t.models[i].window = true, int(entry.Get("context_length").Int())
 		}

@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"tenon/internal/config"
+	"tenon/model"
+	"tenon/model/modeltest"
+)
+
+type docs = map[string]string
+
+func list(entries string) string { return `{"object":"list","data":[` + entries + `]}` }
+
+func brief(conn *Connection) string {
+	return fmt.Sprint(conn.Host, " ", conn.API, " ", conn.ModelID, " ", conn.Window, " ", len(conn.Warnings))
+}
+
+func ollamaDocs() docs {
+	return docs{
+		"/v1/models":           list(`{"id":"plain","owned_by":"library"}`),
+		"/api/tags":            `{"models":[{"name":"cloud","remote_host":"x"},{"name":"plain"},{"name":"idle"},{"name":"hot:latest"}]}`,
+		"/api/ps":              `{"models":[{"name":"plain","context_length":4096},{"name":"hot:latest","context_length":4096}]}`,
+		"/api/show plain":      `{"capabilities":["completion"],"model_info":{"gemma.context_length":8192}}`,
+		"/api/show hot:latest": `{"capabilities":["completion","tools"],"model_info":{"qwen3.context_length":262144}}`,
+		"/api/show":            `{"capabilities":["completion","tools"]}`,
+	}
+}
+
+func TestKindModelAndWindowAreDiscovered(t *testing.T) {
+	for want, docs := range map[string]docs{
+		"llamacpp chat m 16384 0": {"/v1/models": list(`{"id":"m","owned_by":"llamacpp","meta":{"n_ctx_train":99999}}`),
+			"/props": `{"default_generation_settings":{"n_ctx":16384}}`},
+		"vllm chat m 40960 0": {"/v1/models": list(`{"id":"m","owned_by":"vllm","max_model_len":40960}`)},
+		"omlx chat m 65536 0": {"/v1/models": list(`{"id":"m","owned_by":"omlx"}`),
+			"/v1/models/status": `{"models":[{"id":"m","max_context_window":65536}]}`},
+		"lmstudio chat hot 4096 1": {"/v1/models": list(`{"id":"e","owned_by":"organization_owner"}`),
+			"/api/v0/models": list(`{"id":"e","type":"embeddings","state":"loaded"},{"id":"idle","capabilities":["tool_use"]},` +
+				`{"id":"hot","state":"loaded","capabilities":["tool_use"],"max_context_length":99999,"loaded_context_length":4096}`)},
+		"chat m 32768 1":                   {"/v1/models": list(`{"id":"text-embedding"},{"id":"m"}`)},
+		"ollama ollama hot:latest 32768 0": ollamaDocs(),
+	} {
+		conn, err := connect(t, config.Settings{BaseURL: newSite(t, docs).URL + "/v1/"}, nil)
+		if err != nil {
+			t.Fatalf("%s: %v", want, err)
+		}
+		if !strings.HasSuffix(brief(conn), want) || !conn.Loopback {
+			t.Errorf("got %s, want %s", brief(conn), want)
+		}
+	}
+}
+
+func TestOllamaWindowIsSetNotAssumed(t *testing.T) {
+	for want, s := range map[string]config.Settings{
+		"ollama ollama hot:latest 32768 0":  {},
+		"ollama ollama hot:latest 100000 0": {ContextWindow: 100_000},
+		"ollama ollama plain 8192 2":        {Model: "plain", ContextWindow: 100_000},
+		"ollama chat hot:latest 4096 1":     {API: "chat"},
+	} {
+		server := newSite(t, ollamaDocs())
+		s.Provider = "ollama"
+		conn, err := connect(t, s, nil, "OLLAMA_HOST="+server.Listener.Addr().String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = greet(t, conn)
+		if asked := strings.Contains(server.requests(), fmt.Sprintf(`"num_ctx":%d`, conn.Window)); brief(conn) != want || asked != (conn.API == "ollama") {
+			t.Errorf("got %s, want %s, after %s", brief(conn), want, server.requests())
+		}
+	}
+}
+
+func TestProbeFindsOnlyModelServers(t *testing.T) {
+	website := newSite(t, docs{"/v1/models": `{"data":[{"id":"a shop's product"}]}`})
+	usual := map[string]string{
+		"ollama":   newSite(t, docs{"/api/tags": `{"models":[]}`}).URL,
+		"lmstudio": website.URL,
+		"llamacpp": newSite(t, docs{"/v1/models": list(`{"id":"first","owned_by":"llamacpp","meta":{"n_ctx":9000}}`)}).URL,
+		"vllm":     newSite(t, docs{"/v1/models": list(`{"id":"second","owned_by":"vllm","max_model_len":9000}`)}).URL,
+	}
+	for id, want := range map[string]string{"": "llamacpp chat first 9000 0", "second": "vllm chat second 9000 0"} {
+		conn, err := connect(t, config.Settings{Model: id}, usual, "LM_API_TOKEN=secret")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if price, known := conn.Price(); brief(conn) != want || !known || price != (model.Price{}) {
+			t.Errorf("got %s at %v, want %s for free", brief(conn), price, want)
+		}
+	}
+	if seen := website.requests(); seen == "" || strings.Contains(seen, "secret") {
+		t.Errorf("the website saw %q", seen)
+	}
+}
+
+func TestNoRequestWhenAllIsGiven(t *testing.T) {
+	for _, provider := range []string{"", "openai", "anthropic", "lm-studio", "mlx-lm"} {
+		server := newSite(t, nil)
+		_, err := connect(t, config.Settings{Provider: provider, BaseURL: server.URL, Model: "m", ContextWindow: 9000}, nil)
+		if err != nil || server.requests() != "" {
+			t.Errorf("%q: got %v after %s", provider, err, server.requests())
+		}
+	}
+}
+
+func TestEveryAPIConnectsFromAnAddress(t *testing.T) {
+	for _, api := range []string{apiChat, apiResponses, apiMessages, apiOllama} {
+		server := modeltest.NewServer(modeltest.Reply{Text: "ok"})
+		defer server.Close()
+		conn, err := connect(t, config.Settings{BaseURL: server.URL, API: api}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := greet(t, conn); err != nil || conn.ModelID != modeltest.Model || server.Requests()[0].API != api {
+			t.Errorf("%s: got %v from %s", api, err, brief(conn))
+		}
+	}
+}
+
+func TestCatalogue(t *testing.T) {
+	mine := map[string]config.Model{"gpt-4o": {ContextWindow: 5, OutputPrice: 7}, "gpt-7": {InputPrice: 1, OutputPrice: 2}}
+	for _, tc := range [][3]string{ // window, patches, and prices of input, cache read, cache write and output
+		{"anthropic", "claude-haiku-4-5", "200000 false {1 0.1 1.25 5} true"},
+		{"anthropic", "claude-opus-5-5", "200000 false {0 0 0 0} false"},
+		{"openai", "gpt-5.6-sol", "922000 true {5 0.5 6.25 30} true"},
+		{"openai", "gpt-5.4-mini-2026-03-17", "272000 true {0.75 0.075 0.75 4.5} true"},
+		{"openai", "o3", "200000 false {2 0.5 2 8} true"},
+		{"openai", "gpt-6.2-sol", "272000 true {0 0 0 0} false"},
+		{"openai", "gpt-4o", "5 false {2.5 1.25 2.5 7} true"},
+		{"openai", "gpt-7", "272000 true {1 1 1 2} true"},
+		{"gemini", "gemini-3.7-flash", "1048576 false {0.75 0.075 0.75 3.75} true"},
+	} {
+		conn, err := offline(t, config.Settings{Provider: tc[0], Model: tc[1], Models: mine}, strings.ToUpper(tc[0])+"_API_KEY=k")
+		if err != nil {
+			t.Fatal(err)
+		}
+		price, known := conn.Price()
+		if got := fmt.Sprint(conn.Window, conn.Patches, price, known); got != tc[2] {
+			t.Errorf("%s: got %s, want %s", tc[1], got, tc[2])
+		}
+	}
+	for _, p := range presets() {
+		if _, ok := lookUpModel(p.catalogue, p.model); ok == p.selfHosted() {
+			t.Errorf("the default model of %s is not in the catalogue", p.name)
+		}
+	}
+}
