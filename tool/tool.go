@@ -32,6 +32,8 @@ type Access struct {
 	Reads   []string
 	Writes  []string
 	Command string
+	// Needs is what the command asks for beyond its sandbox, each as KIND:VALUE.
+	Needs []string
 	// Awaits marks a call that looks in on earlier commands, which may still write.
 	Awaits bool
 	// Ordered keeps a call in its place among the others of its reply although it
