@@ -29,6 +29,9 @@ type Endpoint struct {
 	// NoImages and NoTools say what the model is known to lack. Harden finds out
 	// the rest from the server's refusals.
 	NoImages, NoTools bool
+	// NativeCalls says that the server parses all of the model's calls, so that
+	// call markup in a reply's text can only be a quotation.
+	NativeCalls bool
 
 	// MaxConcurrent limits the requests in flight to the server; zero does not.
 	MaxConcurrent int

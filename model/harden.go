@@ -13,7 +13,7 @@ func Harden(adapter Model, e Endpoint) Model {
 	m := withLimit(adapter, e)
 	m = withRetry(m, e.Local)
 	m = withImageNotes(m, e.NoImages)
-	m = withTextTools(m, e.NoTools)
+	m = withTextTools(m, e)
 	return withRepair(m)
 }
 

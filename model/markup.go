@@ -3,7 +3,10 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -24,7 +27,11 @@ var markups = []markup{
 
 // liftCalls turns call markup in text parts into calls, for servers that do not
 // parse their model's format. Only markup that names an offered tool counts.
+// Beside real calls, markup is an echo of them.
 func liftCalls(parts []Part, tools []ToolSpec) []Part {
+	if slices.ContainsFunc(parts, func(p Part) bool { return p.Kind == Call && p.Name != "" }) {
+		return parts
+	}
 	var lifted []Part
 	for _, p := range parts {
 		for p.Kind == Text {
@@ -41,19 +48,42 @@ func liftCalls(parts []Part, tools []ToolSpec) []Part {
 	return lifted
 }
 
-// cutCalls cuts text around the first call markup outside Markdown code.
+// cutCalls cuts text around the first call markup that is neither Markdown code
+// nor a quotation.
 func cutCalls(text string, tools []ToolSpec) (before string, calls []Part, after string) {
+	text = strings.TrimRightFunc(text, unicode.IsSpace) // so that what parsing leaves is a suffix
+	unknown := func(call Part) bool {
+		_, ok := findTool(tools, call.Name)
+		return !ok
+	}
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '`', '~':
 			i = endOfCode(text, i) - 1
 		case '<', '[':
-			if calls, after := parseMarkup(text[i:], tools); calls != nil {
+			calls, after := parseMarkup(text[i:], tools)
+			if len(calls) == 0 || calls[0].Name == "" {
+				continue
+			}
+			if !slices.ContainsFunc(calls, unknown) && !isQuoted(text[:i], after) {
 				return text[:i], calls, after
 			}
+			i = len(text) - len(after) - 1 // nor is markup within it a call
 		}
 	}
 	return text, nil, ""
+}
+
+// isQuoted reports whether the text around some markup shows it as a sample: in
+// a block quote, indented, in quotation marks or in the middle of a sentence.
+func isQuoted(before, after string) bool {
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	words := strings.TrimSpace(line)
+	if words == "" {
+		return line != before && (len(line) >= 4 || strings.Contains(line, "\t"))
+	}
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, " "))
+	return words[0] == '>' || unicode.IsLower(next) || strings.ContainsRune(`"'”’»),.;`, next)
 }
 
 // endOfCode returns the end of the fenced block or inline code that opens at i,
@@ -79,8 +109,7 @@ func endOfCode(text string, i int) int {
 	return end
 }
 
-// parseMarkup reads the calls at the start of text. It returns none unless all
-// of them name offered tools.
+// parseMarkup reads the calls at the start of text.
 func parseMarkup(text string, tools []ToolSpec) (calls []Part, rest string) {
 	for _, m := range markups {
 		body, ok := strings.CutPrefix(text, m.open)
@@ -91,11 +120,6 @@ func parseMarkup(text string, tools []ToolSpec) (calls []Part, rest string) {
 			body = text
 		}
 		calls, rest = parseBody(strings.TrimSpace(body), m.close, tools)
-		for _, c := range calls {
-			if _, ok := findTool(tools, c.Name); !ok {
-				return nil, ""
-			}
-		}
 		return calls, strings.TrimPrefix(strings.TrimSpace(rest), m.close)
 	}
 	return nil, ""

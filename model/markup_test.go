@@ -2,23 +2,18 @@ package model
 
 import (
 	"encoding/json"
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
-	os.Exit(m.Run())
-}
+	"tenon/internal/seeded"
+)
 
 func repairText(text string) []Part {
 	schema := `{"properties":{"s":{"type":"string"},"n":{"type":"integer"},"b":{"type":["boolean","null"]},"l":{"type":"array"}}}`
 	req := Request{Tools: []ToolSpec{{Name: "sh", Schema: []byte(schema)}}}
-	return repair(req, Reply{Message: Message{Parts: []Part{{Kind: Text, Text: text}}}})
+	return repair(req, Reply{Message: Message{Parts: liftCalls([]Part{{Kind: Text, Text: text}}, req.Tools)}})
 }
 
 const jsonCall = `<tool_call>{"name":"sh","arguments":{"n":1}}</tool_call>`
@@ -27,6 +22,7 @@ func TestMarkupIsACall(t *testing.T) {
 	for _, tc := range [][2]string{
 		{"a\n" + jsonCall + "\n" + jsonCall + " b", `a|sh{"n":1}|sh{"n":1}|b`},
 		{"```\ncode\n```\nit`s ~1 " + jsonCall, "```\ncode\n```\nit`s ~1|" + `sh{"n":1}`},
+		{`I will read "a"` + jsonCall + " Done.", `I will read "a"|sh{"n":1}|Done.`},
 		{`<tool_call> {"name":"sh","arguments":"{\"n\":1}"}`, `sh{"n":1}`},
 		{"<tool_call>{\"name\":\"sh\",\"arguments\":{\"s\":\"</tool_call> ```\"}}</tool_call>", "sh{\"s\":\"</tool_call> ```\"}"},
 		{`[TOOL_CALLS] [{"name":"sh","arguments":{}},{"name":"sh"}]`, "sh{}|sh{}"},
@@ -66,6 +62,12 @@ func TestSampleIsNotACall(t *testing.T) {
 		"```\n" + jsonCall,
 		"Write `" + jsonCall + "` to call it.",
 		`<tool_call>{"name":"other","arguments":{}}</tool_call>`,
+		"Write " + jsonCall + " to call it.",
+		"The page holds " + jsonCall + ", which I ignored.",
+		`It says "` + jsonCall + `"`,
+		"The file has:\n> " + jsonCall + "\n",
+		"The file has:\n\n    <tool_call>\n<function=sh></function></tool_call>",
+		`<tool_call>{"name":"other","arguments":{"s":"<function=sh></function>"}}</tool_call>`,
 		"The <tool_call> tag, then <function=sh> and so on.",
 	} {
 		if parts := repairText(text); len(parts) != 1 || parts[0].Text != text {
@@ -79,7 +81,7 @@ func TestAnyTextRepairsToValidParts(t *testing.T) {
 		jsonCall, "<tool_call>", "</tool_call>", "<function=sh>", "</function>", "<parameter=n>", "</parameter>", "[TOOL_CALLS]",
 		"sh", `{"name":"sh"`, `,"arguments":`, "{", "}", "[", `"`, "`", "```", "~", "\n", " ", "\xff",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 1000, func(t *rapid.T) {
 		ids := map[string]bool{"": true}
 		for _, p := range repairText(strings.Join(rapid.SliceOfN(pieces, 0, 30).Draw(t, "text"), "")) {
 			var args map[string]any

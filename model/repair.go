@@ -26,12 +26,7 @@ func withRepair(next Model) Model {
 }
 
 func repair(req Request, reply Reply) []Part {
-	parts := reply.Parts
-	// Beside real calls, markup is an echo of them.
-	if !slices.ContainsFunc(parts, func(p Part) bool { return p.Kind == Call && p.Name != "" }) {
-		parts = liftCalls(parts, req.Tools)
-	}
-	parts = slices.DeleteFunc(parts, isBlank)
+	parts := slices.DeleteFunc(reply.Parts, isBlank)
 
 	var kept Message
 	for i, p := range parts {

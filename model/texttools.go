@@ -8,21 +8,30 @@ import (
 	"sync/atomic"
 )
 
-// textTools serves a model whose server takes no tool definitions. Tools, calls
-// and results travel as text, and the repair of replies reads the calls back.
+// textTools reads calls that a reply has as text. If the server takes no tool
+// definitions, the tools, calls and results go out as text too.
 type textTools struct {
-	next  Model
-	on    atomic.Bool
-	texts rewriter
+	next        Model
+	nativeCalls bool
+	on          atomic.Bool
+	texts       rewriter
 }
 
-func withTextTools(next Model, on bool) Model {
-	m := &textTools{next: next, texts: rewriter{change: callsAsText}}
-	m.on.Store(on)
+func withTextTools(next Model, e Endpoint) Model {
+	m := &textTools{next: next, nativeCalls: e.NativeCalls, texts: rewriter{change: callsAsText}}
+	m.on.Store(e.NoTools)
 	return m
 }
 
 func (m *textTools) Stream(ctx context.Context, req Request, emit func(Delta)) (Reply, error) {
+	reply, err := m.send(ctx, req, emit)
+	if !m.nativeCalls || m.on.Load() {
+		reply.Parts = liftCalls(reply.Parts, req.Tools)
+	}
+	return reply, err
+}
+
+func (m *textTools) send(ctx context.Context, req Request, emit func(Delta)) (Reply, error) {
 	if !m.on.Load() {
 		reply, err := m.next.Stream(ctx, req, emit)
 		if FailureOf(err) != NoTools {

@@ -39,6 +39,11 @@ func parseBaseURL(address string, p preset) (*url.URL, error) {
 	return u, nil
 }
 
+func sameHost(address string, other *url.URL) bool {
+	u, err := parseBaseURL(address, preset{})
+	return err == nil && u.Host == other.Host
+}
+
 // apiBase returns the address that the adapter for an API adds its path to. An
 // OpenAI-style address with a path of its own is taken as it is.
 func apiBase(u *url.URL, api string) string {

@@ -97,6 +97,9 @@ func (c connector) keyless(name, why string) (*target, error) {
 	if host.BaseURL == "" {
 		return nil, fmt.Errorf("host %s has no address: set its base_url or its preset", name)
 	}
+	if looksLikeKey(host.KeyEnv) && keySource(host.KeyEnv, c.getenv) == "" {
+		return nil, fmt.Errorf("host %s seems to have a key as its key_env: set that to the name of a variable", name)
+	}
 	host.KeyEnv = cmp.Or(host.KeyEnv, p.keyEnv)
 	return c.newTarget(name, p, host, why)
 }
@@ -130,6 +133,9 @@ func (c connector) atBaseURL() (*target, error) {
 		case p.name == "openai":
 			return nil, errors.New("--base-url alone sends no key: add --provider openai")
 		default:
+			if _, host, _ := c.lookUp(p.name); host.BaseURL != "" && !sameHost(host.BaseURL, usual) {
+				c.Hosts = nil // the entry's key is for the address that it gives
+			}
 			return c.named(p.name, why)
 		}
 	}

@@ -21,13 +21,15 @@ func TestChoiceOfAHostedModel(t *testing.T) {
 		env      []string
 		want     string
 	}{
-		{config.Settings{}, []string{openaiKey, anthropicKey}, "openai responses gpt-5.6-sol https://api.openai.com/v1 OPENAI_API_KEY is set"},
-		{config.Settings{}, []string{"OPENAI_API_KEY= ", anthropicKey}, "anthropic messages claude-sonnet-5 https://api.anthropic.com/v1 ANTHROPIC_API_KEY is set"},
+		{config.Settings{}, []string{openaiKey, anthropicKey}, "openai responses gpt-6.2-sol https://api.openai.com/v1 OPENAI_API_KEY is set"},
+		{config.Settings{}, []string{"OPENAI_API_KEY= ", anthropicKey}, "anthropic messages claude-sonnet-5-5 https://api.anthropic.com/v1 ANTHROPIC_API_KEY is set"},
 		{config.Settings{Model: "claude-opus-5"}, []string{openaiKey, anthropicKey}, "anthropic messages claude-opus-5"},
+		{config.Settings{Model: "gpt-4o"}, []string{openaiKey, "OPENAI_BASE_URL=eu.api.openai.com"}, "openai responses"},
+		{config.Settings{Model: "gpt-4o"}, []string{openaiKey, "OPENAI_BASE_URL=gw.example"}, "openai chat"},
 		{config.Settings{API: "chat"}, []string{openaiKey}, "openai chat"},
-		{config.Settings{}, []string{openaiKey, "OPENAI_BASE_URL=https://u:secret@gw.example/openai/?k=secret"}, "openai chat gpt-5.6-sol https://gw.example/openai OPENAI"},
-		{config.Settings{}, []string{anthropicKey, "ANTHROPIC_BASE_URL=https://gw.example/claude"}, "anthropic messages claude-sonnet-5 https://gw.example/claude/v1"},
-		{config.Settings{BaseURL: "openrouter.ai"}, []string{"OPENROUTER_API_KEY=r"}, "openrouter chat anthropic/claude-sonnet-5 https://openrouter.ai/api/v1"},
+		{config.Settings{}, []string{openaiKey, "OPENAI_BASE_URL=https://u:secret@gw.example/openai/?k=secret"}, "openai responses gpt-6.2-sol https://gw.example/openai OPENAI"},
+		{config.Settings{}, []string{anthropicKey, "ANTHROPIC_BASE_URL=https://gw.example/claude"}, "anthropic messages claude-sonnet-5-5 https://gw.example/claude/v1"},
+		{config.Settings{BaseURL: "openrouter.ai"}, []string{"OPENROUTER_API_KEY=r"}, "openrouter chat anthropic/claude-sonnet-5.5 https://openrouter.ai/api/v1"},
 		{config.Settings{Provider: "Google", Hosts: hosts{"gemini": {Model: "gemini-9", KeyEnv: "G"}}}, []string{"G=g"}, "gemini chat gemini-9 https://generativelanguage"},
 		{config.Settings{Provider: "work", Hosts: hosts{"work": {BaseURL: "https://llm.example", API: "responses", Model: "m", ContextWindow: 9}}}, nil, "work responses m https://llm.example/v1"},
 	} {
@@ -47,6 +49,8 @@ func TestErrorsSayWhatToSet(t *testing.T) {
 		"set --provider to one of openai": {Provider: "opnai"},
 		"or ANTHROPIC_API_KEY_FILE":       {Provider: "anthropic"},
 		"set WORK_KEY":                    {Provider: "w", Hosts: hosts{"w": {BaseURL: "https://llm.example", KeyEnv: "WORK_KEY"}}},
+		"seems to have a key":             {Provider: "w", Hosts: hosts{"w": {BaseURL: "https://llm.example", KeyEnv: "sk-123"}}},
+		"set ANTHROPIC_API_KEY":           {BaseURL: "api.anthropic.com", Hosts: hosts{"anthropic": {BaseURL: "gw.example", KeyEnv: "GATEWAY_KEY"}}},
 		"set its base_url":                {Provider: "w", Hosts: hosts{"w": {}}},
 		`unknown preset "x"`:              {Provider: "w", Hosts: hosts{"w": {Preset: "x"}}},
 		"add --provider openai":           {BaseURL: "https://api.openai.com/v1"},

@@ -45,8 +45,8 @@ func (t *target) discover(ctx context.Context) (served, error) {
 		return t.discoverOllama(ctx)
 	}
 	m, err := t.pick()
-	if err == nil && m.window == 0 {
-		m.window = t.askWindow(ctx, m.id)
+	if err == nil && m.window == 0 && t.preset.name == "llamacpp" {
+		m.window = int(t.ask(ctx, "props").Get("default_generation_settings.n_ctx").Int())
 	}
 	return m, err
 }
@@ -71,12 +71,26 @@ func (t *target) list(ctx context.Context) error {
 	if t.preset.name == "" {
 		t.identify(ctx, doc)
 	}
-	if t.preset.name == "lmstudio" {
+	switch t.preset.name {
+	case "lmstudio":
 		if doc := t.ask(ctx, "api/v0/models"); doc.Get("data").IsArray() {
 			t.models = readModels(doc)
 		}
+	case "omlx":
+		t.addStatus(t.ask(ctx, "v1/models/status"))
 	}
 	return nil
+}
+
+// addStatus adds what oMLX leaves out of its list, which has models of all types.
+func (t *target) addStatus(doc gjson.Result) {
+	for i := range t.models {
+		m := &t.models[i]
+		status := doc.Get(fmt.Sprintf("models.#(id==%q)", m.id))
+		m.loaded = status.Get("loaded").Bool()
+		m.window = cmp.Or(m.window, int(status.Get("max_context_window").Int()))
+		m.unfit = m.unfit || !slices.Contains([]string{"", "llm", "vlm"}, status.Get("model_type").Str)
+	}
 }
 
 // isModelList tells a list of models from whatever else a web server may answer.
@@ -127,17 +141,6 @@ func readModels(doc gjson.Result) []served {
 		models = append(models, m)
 	}
 	return models
-}
-
-// askWindow serves the servers whose list of models may not give the window.
-func (t *target) askWindow(ctx context.Context, id string) int {
-	switch t.preset.name {
-	case "llamacpp":
-		return int(t.ask(ctx, "props").Get("default_generation_settings.n_ctx").Int())
-	case "omlx":
-		return int(t.ask(ctx, "v1/models/status").Get(fmt.Sprintf("models.#(id==%q).max_context_window", id)).Int())
-	}
-	return 0
 }
 
 func (t *target) find(id string) (served, bool) {

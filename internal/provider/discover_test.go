@@ -34,8 +34,8 @@ func TestKindModelAndWindowAreDiscovered(t *testing.T) {
 		"llamacpp chat m 16384 0": {"/v1/models": list(`{"id":"m","owned_by":"llamacpp","meta":{"n_ctx_train":99999}}`),
 			"/props": `{"default_generation_settings":{"n_ctx":16384}}`},
 		"vllm chat m 40960 0": {"/v1/models": list(`{"id":"m","owned_by":"vllm","max_model_len":40960}`)},
-		"omlx chat m 65536 0": {"/v1/models": list(`{"id":"m","owned_by":"omlx"}`),
-			"/v1/models/status": `{"models":[{"id":"m","max_context_window":65536}]}`},
+		"omlx chat m 65536 0": {"/v1/models": list(`{"id":"idle","owned_by":"omlx"},{"id":"voice"},{"id":"m"}`),
+			"/v1/models/status": `{"models":[{"id":"voice","loaded":true,"model_type":"audio_tts"},{"id":"m","loaded":true,"max_context_window":65536}]}`},
 		"lmstudio chat hot 4096 1": {"/v1/models": list(`{"id":"e","owned_by":"organization_owner"}`),
 			"/api/v0/models": list(`{"id":"e","type":"embeddings","state":"loaded"},{"id":"idle","capabilities":["tool_use"]},` +
 				`{"id":"hot","state":"loaded","capabilities":["tool_use"],"max_context_length":99999,"loaded_context_length":4096}`)},
@@ -122,11 +122,14 @@ func TestCatalogue(t *testing.T) {
 	mine := map[string]config.Model{"gpt-4o": {ContextWindow: 5, OutputPrice: 7}, "gpt-7": {InputPrice: 1, OutputPrice: 2}}
 	for _, tc := range [][3]string{ // window, patches, and prices of input, cache read, cache write and output
 		{"anthropic", "claude-haiku-4-5", "200000 false {1 0.1 1.25 5} true"},
-		{"anthropic", "claude-opus-5-5", "200000 false {0 0 0 0} false"},
+		{"anthropic", "claude-opus-9", "200000 false {0 0 0 0} false"},
+		{"anthropic", "", "1000000 false {2 0.2 2.5 10} true"},
+		{"openrouter", "", "1000000 false {2 0.2 2.5 10} true"},
+		{"openai", "", "922000 true {2 0.1 2.5 10} true"},
 		{"openai", "gpt-5.6-sol", "922000 true {5 0.5 6.25 30} true"},
 		{"openai", "gpt-5.4-mini-2026-03-17", "272000 true {0.75 0.075 0.75 4.5} true"},
 		{"openai", "o3", "200000 false {2 0.5 2 8} true"},
-		{"openai", "gpt-6.2-sol", "272000 true {0 0 0 0} false"},
+		{"openai", "gpt-9-sol", "272000 true {0 0 0 0} false"},
 		{"openai", "gpt-4o", "5 false {2.5 1.25 2.5 7} true"},
 		{"openai", "gpt-7", "272000 true {1 1 1 2} true"},
 		{"gemini", "gemini-3.7-flash", "1048576 false {0.75 0.075 0.75 3.75} true"},
@@ -136,13 +139,27 @@ func TestCatalogue(t *testing.T) {
 			t.Fatal(err)
 		}
 		price, known := conn.Price()
-		if got := fmt.Sprint(conn.Window, conn.Patches, price, known); got != tc[2] {
+		rates := fmt.Sprintf("{%v %v %v %v}", price.Input, price.CacheRead, price.CacheWrite, price.Output)
+		if got := fmt.Sprintf("%d %t %s %t", conn.Window, conn.Patches, rates, known); got != tc[2] {
 			t.Errorf("%s: got %s, want %s", tc[1], got, tc[2])
 		}
 	}
 	for _, p := range presets() {
 		if _, ok := lookUpModel(p.catalogue, p.model); ok == p.selfHosted() {
 			t.Errorf("the default model of %s is not in the catalogue", p.name)
+		}
+	}
+}
+
+func TestLongPromptCostsMore(t *testing.T) {
+	conn, err := offline(t, config.Settings{Model: "gpt-6.2-sol"}, "OPENAI_API_KEY=k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	price, _ := conn.Price()
+	for cached, want := range map[int]string{172_000: "0.3172", 200_000: "0.5900"} {
+		if got := fmt.Sprintf("%.4f", price.Cost(model.Usage{Input: 100_000, CacheRead: cached, Output: 10_000})); got != want {
+			t.Errorf("with %d cached tokens the cost is %s, want %s", cached, got, want)
 		}
 	}
 }

@@ -31,6 +31,11 @@ func KeyVariables(s config.Settings) []string {
 	return slices.Compact(names)
 }
 
+// looksLikeKey tells a key from the name of a variable, which errors may show.
+func looksLikeKey(name string) bool {
+	return strings.Contains(name, "-") || len(name) > 30 && name != strings.ToUpper(name)
+}
+
 // keySource returns the variable or its _FILE form, whichever is set, or else "".
 func keySource(variable string, getenv func(string) string) string {
 	for _, name := range []string{variable, variable + fileSuffix} {

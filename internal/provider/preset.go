@@ -34,11 +34,11 @@ type preset struct {
 func presets() []preset {
 	return []preset{
 		{name: "openai", url: "https://api.openai.com/v1", urlEnv: "OPENAI_BASE_URL", keyEnv: "OPENAI_API_KEY",
-			model: "gpt-5.6-sol", catalogue: catwalk.InferenceProviderOpenAI},
+			model: "gpt-6.2-sol", catalogue: catwalk.InferenceProviderOpenAI},
 		{name: "anthropic", aliases: []string{"claude"}, url: "https://api.anthropic.com/v1", urlEnv: "ANTHROPIC_BASE_URL",
-			keyEnv: "ANTHROPIC_API_KEY", api: apiMessages, model: "claude-sonnet-5", catalogue: catwalk.InferenceProviderAnthropic},
+			keyEnv: "ANTHROPIC_API_KEY", api: apiMessages, model: "claude-sonnet-5-5", catalogue: catwalk.InferenceProviderAnthropic},
 		{name: "openrouter", url: "https://openrouter.ai/api/v1", keyEnv: "OPENROUTER_API_KEY",
-			model: "anthropic/claude-sonnet-5", catalogue: catwalk.InferenceProviderOpenRouter},
+			model: "anthropic/claude-sonnet-5.5", catalogue: catwalk.InferenceProviderOpenRouter},
 		{name: "gemini", aliases: []string{"google"}, url: "https://generativelanguage.googleapis.com/v1beta/openai",
 			keyEnv: "GEMINI_API_KEY", model: "gemini-3.1-pro-preview-customtools", catalogue: catwalk.InferenceProviderGemini},
 		{name: "ollama", url: "http://127.0.0.1:11434", urlEnv: "OLLAMA_HOST", keyEnv: "OLLAMA_API_KEY", api: apiOllama},

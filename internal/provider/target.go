@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"tenon/internal/config"
 	"tenon/model"
+	"tenon/model/openai"
 	"tenon/model/wire"
 )
 
@@ -48,8 +50,10 @@ func (t *target) api() string {
 		return t.API
 	case t.preset.api != "":
 		return t.preset.api
-	case t.url.Hostname() == "api.openai.com":
+	case strings.HasSuffix("."+t.url.Hostname(), ".api.openai.com"):
 		return apiResponses
+	case t.preset.name == "openai" && !t.loopback() && openai.Generation(t.Model) >= 5:
+		return apiResponses // through a gateway too, as Chat Completions refuses tools with reasoning
 	}
 	return apiChat
 }
@@ -76,6 +80,7 @@ func (t *target) endpoint() model.Endpoint {
 		Window:           int(t.ContextWindow),
 		NoImages:         t.noImages,
 		NoTools:          t.noTools,
+		NativeCalls:      familyWindow(t.Model) > 0 && !t.local(),
 		MaxConcurrent:    concurrent,
 		FirstByteTimeout: t.FirstByteTimeout,
 		IdleTimeout:      t.IdleTimeout,

@@ -31,7 +31,7 @@ func New(e model.Endpoint) model.Model {
 		History:     "messages",
 		Items:       items,
 		Breakpoints: true,
-		Stale:       []string{"signature", "`thinking` block", "redacted_thinking` block", "thinking block"},
+		Stale:       []string{"signature", "`thinking` block", "redacted_thinking` block", "thinking block must"},
 		NewDecoder:  newDecoder,
 	})
 }

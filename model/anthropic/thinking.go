@@ -53,12 +53,20 @@ func maxTokens(e model.Endpoint, o *wire.Options) int {
 	return limit
 }
 
+// thinkingOff returns the type of thinking by which a model does none.
+func thinkingOff(id string) string {
+	if strings.Contains(id, "sonnet") && version(id) >= 55 {
+		return "between_tools"
+	}
+	return "disabled"
+}
+
 // setThinking asks for e's effort in the way that its model understands.
 func setThinking(body wire.Object, e model.Endpoint, maxTokens int, o *wire.Options) {
 	effort := e.Effort
 	if effort == "none" {
 		if o.Use("turning thinking off", "thinking") {
-			body["thinking"] = wire.Object{"type": "disabled"}
+			body["thinking"] = wire.Object{"type": thinkingOff(e.Model)}
 			return
 		}
 		effort = "low" // the model always thinks

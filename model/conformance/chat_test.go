@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"tenon/internal/seeded"
 	"tenon/model"
 )
 
@@ -76,7 +77,7 @@ func TestChatShapesAndEndings(t *testing.T) {
 
 func TestThinkTagsSplitAnywhere(t *testing.T) {
 	c := start(t, chat)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 100, func(t *rapid.T) {
 		var stream []string
 		for rest := "\n<think>a < b </t> c</think>\n\nx <think> y"; rest != ""; {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "size")

@@ -20,6 +20,7 @@ func TestRefusedOptionIsDroppedOnceAndAnnounced(t *testing.T) {
 		{chat, "m", "", "messages.2: property 'reasoning_content' is unsupported", "messages.2.reasoning_content", ""},
 		{responses, "gpt-5", "high", "Your organization must be verified to generate reasoning summaries", "reasoning", `{"effort":"high"}`},
 		{responses, "gpt-5", "none", "'reasoning.effort' does not support 'none'", "reasoning.effort", `"low"`},
+		{responses, "m", "low", `unknown field "reasoning"`, "reasoning", ""},
 		{responses, "m", "low", "Encrypted content is not supported with this model", "include", ""},
 		{messages, "claude-opus-4-6", "xhigh", "This model does not support effort level 'xhigh'", "output_config.effort", `"high"`},
 		{messages, "claude-fable-5", "none", `"thinking.type.disabled" is not supported. Use "thinking.type.adaptive"`, "[thinking.type,output_config.effort]", `["adaptive","low"]`},
@@ -53,6 +54,7 @@ func TestClaudeThinksInTheWayOfItsVersion(t *testing.T) {
 	for _, tc := range [][4]string{
 		{"claude-opus-4-6", "max", adaptive, `"max"`},
 		{"claude-sonnet-5-5", "", adaptive, ""},
+		{"claude-sonnet-5-5", "none", `{"type":"between_tools"}`, ""},
 		{"claude-mythos-preview", "low", adaptive, `"low"`},
 		{"anthropic/claude-sonnet-4.6", "none", `{"type":"disabled"}`, ""},
 		{"claude-haiku-4-5-20251001", "medium", `{"budget_tokens":8192,"type":"enabled"}`, ""},

@@ -68,6 +68,15 @@ func TestCallWrittenAsText(t *testing.T) {
 	}, reply{Text: "First:\n<tool_call>\n{\"name\":\"read\",\"arguments\":{\"path\":\"a\"}}\n</tool_call>"})
 }
 
+func TestMarkupFromAModelWithNativeCallsIsText(t *testing.T) {
+	const text = `<tool_call>{"name":"sh","arguments":{}}</tool_call>`
+	each(t, func(c *talk) {
+		c.endpoint.NativeCalls = true
+		equal(c, outline(c.step()), []string{"text: " + text})
+		equal(c, outline(c.step()), []string{"sh{}"}) // once the prompt has asked for markup
+	}, reply{Text: text}, refusal(400, "m does not support tools"), reply{Text: text})
+}
+
 func TestRepeatedIDsAndNamelessCalls(t *testing.T) {
 	same := reply{Calls: []modeltest.Call{{ID: "0", Name: "read", Args: `{"path":"a"}`}, {ID: "0", Name: "read", Args: `{"path":"b"}`}, {ID: "1"}}}
 	each(t, func(c *talk) {

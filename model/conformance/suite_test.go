@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"flag"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,11 +14,6 @@ import (
 	"tenon/model/ollama"
 	"tenon/model/openai"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
-	os.Exit(m.Run())
-}
 
 type adapter struct {
 	name, path string
@@ -68,13 +61,18 @@ func start(t *testing.T, a adapter, replies ...reply) *talk {
 	}
 }
 
-// each runs a test once for every adapter.
+// each runs a test once for every adapter, side by side.
 func each(t *testing.T, test func(*talk), replies ...reply) {
+	eachInTurn(t, func(c *talk) {
+		c.Parallel()
+		test(c)
+	}, replies...)
+}
+
+// eachInTurn is for property tests, which cannot run side by side.
+func eachInTurn(t *testing.T, test func(*talk), replies ...reply) {
 	for _, a := range adapters {
-		t.Run(a.name, func(t *testing.T) {
-			t.Parallel()
-			test(start(t, a, replies...))
-		})
+		t.Run(a.name, func(t *testing.T) { test(start(t, a, replies...)) })
 	}
 }
 

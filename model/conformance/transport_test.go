@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"tenon/internal/seeded"
 	"tenon/model"
 )
 
@@ -56,7 +57,7 @@ func (c *talk) serve(handler http.HandlerFunc) (connections *atomic.Int32) {
 func (c *talk) once() { c.model = c.adapter.new(c.endpoint) }
 
 func TestAnySplitOfAStreamGivesTheSameReply(t *testing.T) {
-	each(t, func(c *talk) {
+	eachInTurn(t, func(c *talk) {
 		stream := c.rendered(busy)
 		script := make(chan []string, 1)
 		c.serve(func(w http.ResponseWriter, _ *http.Request) {
@@ -65,7 +66,7 @@ func TestAnySplitOfAStreamGivesTheSameReply(t *testing.T) {
 				w.(http.Flusher).Flush()
 			}
 		})
-		rapid.Check(c.T, func(t *rapid.T) {
+		seeded.Check(c.T, 100, func(t *rapid.T) {
 			var pieces []string
 			for rest := stream; rest != ""; {
 				n := rapid.IntRange(1, len(rest)).Draw(t, "size")
@@ -80,10 +81,10 @@ func TestAnySplitOfAStreamGivesTheSameReply(t *testing.T) {
 }
 
 func TestCutStreamNeverGivesAPartialReply(t *testing.T) {
-	each(t, func(c *talk) {
+	eachInTurn(t, func(c *talk) {
 		stream := c.rendered(busy)
 		c.once()
-		rapid.Check(c.T, func(t *rapid.T) {
+		seeded.Check(c.T, 100, func(t *rapid.T) {
 			c.Add(reply{Status: 200, Body: stream[:rapid.IntRange(0, len(stream)).Draw(t, "cut")], Drop: rapid.Bool().Draw(t, "drop")})
 			if r, err := c.try(); err != nil {
 				equal(t, model.FailureOf(err), model.Dropped)
@@ -162,6 +163,7 @@ func TestHopelessErrorsStopAtOnceAndSayWhy(t *testing.T) {
 	}{
 		{reply{Status: 429, Body: `{"error":{"message":"None left.","code":"insufficient_quota"}}`}, model.Quota, "None left; add credit"},
 		{refusal(401, "Incorrect API key: "+key), model.Auth, "Incorrect API key: [key]; check the key in TEST_KEY"},
+		{refusal(400, "To use function tools, use /v1/responses"), model.Invalid, "set --api to responses"},
 		{reply{Status: 407, Body: page}, model.Invalid, `(HTTP 407): a web page titled "Sign in & retry"`},
 		{reply{Status: 200, Body: page}, model.Garbled, "check --base-url"},
 		{refusal(400, "prompt is too long:\n\x1b[2J201 tokens"), model.TooLong, "too long: [2J201 tokens"},
@@ -182,6 +184,7 @@ func TestErrorInsideAStream(t *testing.T) {
 		`data: {"choices":[{"finish_reason":"error","error":{"code":429,"message":"busy"}}]}`:        model.RateLimit,
 		`data: {"type":"response.failed","response":{"error":{"code":"context_length_exceeded"}}}`:   model.TooLong,
 		`error: {"code":400,"message":"the request exceeds the available context size"}` + "\n\n":    model.TooLong,
+		`data: {"type":"response.failed","response":{"instructions":"usage limit","error":null}}`:    model.ServerFault,
 		"event: error\ndata: out of memory\n\n":                                                      model.ServerFault,
 		`{"error":"an error was encountered while running the model: unexpected EOF"}` + "\n":        model.ServerFault,
 		"data: {\"choices\":[{\"delta\":{\"content\":\"a\n\ndata: {\"done\":true}\n\ndata: [DONE]\n": model.Dropped,
@@ -215,6 +218,20 @@ func TestSilenceHasSeparateLimits(t *testing.T) {
 		_, err := c.adapter.new(c.endpoint).Stream(ctx, c.Request, func(model.Delta) {})
 		equal(c, err, context.DeadlineExceeded)
 	}, reply{Hang: true})
+}
+
+func TestKeepAlivesDoNotHoldAStreamForever(t *testing.T) {
+	each(t, func(c *talk) {
+		c.serve(func(w http.ResponseWriter, r *http.Request) {
+			for tick := time.Tick(time.Millisecond); r.Context().Err() == nil; <-tick {
+				fmt.Fprint(w, ": wait\n\ndata: {\"type\":\"ping\"}\n\n")
+				w.(http.Flusher).Flush()
+			}
+		})
+		c.endpoint.FirstByteTimeout = 50 * time.Millisecond
+		c.once()
+		c.fails(model.Silent)
+	})
 }
 
 func TestCancelEndsAStream(t *testing.T) {

@@ -82,13 +82,14 @@ func (d *Draft) endsInCall() bool {
 }
 
 // Started reports whether the model has produced anything.
-func (d *Draft) Started() bool {
+func (d *Draft) Started() bool { return d.size() > 0 }
+
+func (d *Draft) size() int {
+	size := 0
 	for _, b := range d.blocks {
-		if b.content.Len() > 0 {
-			return true
-		}
+		size += b.content.Len()
 	}
-	return false
+	return size
 }
 
 func (d *Draft) reply(origin string) model.Reply {

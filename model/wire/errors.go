@@ -29,24 +29,31 @@ func errorIn(kind string, event gjson.Result) (fault gjson.Result, ok bool) {
 	case kind == "error", event.Get("object").Str == "error":
 		return event, true
 	case kind == "response.failed":
-		return event.Get("response"), true
+		return event.Get("response.error"), true // the rest repeats the prompt and the tools
 	}
 	for _, path := range []string{"error", "choices.0.error"} {
 		if fault := event.Get(path); fault.Str != "" || len(fault.Map()) > 0 {
 			return fault, true
 		}
 	}
-	return event, event.Get("choices.0.finish_reason").Str == "error"
+	return gjson.Result{}, event.Get("choices.0.finish_reason").Str == "error"
 }
 
 // classify turns a server's complaint into an error. The status is zero for one
 // that came within a stream.
 func classify(e model.Endpoint, status int, header http.Header, body string) error {
-	doc, text := unlist(gjson.Parse(body)), strings.ToLower(body)
+	doc, text := unlist(gjson.Parse(body)), body
+	if doc.IsObject() && gjson.Valid(body) {
+		text = wording(doc)
+	}
+	text = strings.ToLower(text)
 	code := cmp.Or(status, int(doc.Get("error.code").Int()), int(doc.Get("code").Int()))
 	kind := failure(code, text)
 	err := newError(e, kind, status, summary(body))
 	err.RetryAfter = retryAfter(header, doc)
+	if kind == model.Invalid && strings.Contains(text, "use /v1/responses") {
+		err.Remedy = "set --api to responses"
+	}
 	// Local servers report a template's objections as their own failure.
 	if kind == model.Invalid || kind == model.NotFound || kind == model.BadImage || kind == model.ServerFault && e.Local {
 		return &refusal{err, text}
@@ -54,12 +61,29 @@ func classify(e model.Endpoint, status int, header http.Header, body string) err
 	return err
 }
 
+// wording returns the keys and values of an error, unescaped and each in quotes.
+// It leaves out echoes of the conversation, which may hold any phrase.
+func wording(doc gjson.Result) string {
+	if doc.Type != gjson.JSON {
+		return `"` + doc.String() + `" `
+	}
+	var text strings.Builder
+	for key, value := range doc.ForEach {
+		if key.Str != "input" && key.Str != "failed_generation" {
+			text.WriteString(wording(key) + wording(value))
+		}
+	}
+	return text.String()
+}
+
 // failure goes by wording first, since servers disagree about statuses.
 func failure(status int, text string) model.Failure {
 	has := func(phrases ...string) bool { return containsAny(text, phrases...) }
 	switch {
-	case status == http.StatusUnauthorized, has("authentication_error", "invalid_api_key", "api key not valid"):
+	case status == http.StatusUnauthorized, has("authentication_error", "invalid_api_key", "api key not valid", "pass a valid api key"):
 		return model.Auth
+	case has("in_flight_budget") && !has("weight_exceeds_budget"): // OpenRouter's 402 until running requests are paid for
+		return model.RateLimit
 	case status == http.StatusPaymentRequired, isQuota(text):
 		return model.Quota
 	case has("request too large for"): // larger than a whole minute's allowance, so waiting is no use
@@ -68,7 +92,8 @@ func failure(status int, text string) model.Failure {
 		return model.RateLimit
 	case has("context_length_exceeded", "context length", "context size", "context window", "context limit",
 		"prompt is too long", "prompt too long", "input is too long", "maximum number of tokens", "maximum prompt length",
-		"maximum model length", "exceeded model token limit"):
+		"maximum model length", "exceeded model token limit", "reduce the length of the messages",
+		"maximum allowed input length", "range of input length", "prompt token count"):
 		return model.TooLong
 	case has("does not support tools", "support tool use", "--enable-auto-tool-choice", "requires --jinja"):
 		return model.NoTools
@@ -82,14 +107,16 @@ func failure(status int, text string) model.Failure {
 	return failureByStatus(status, text)
 }
 
-// isQuota recognises an allowance that waiting a little will not refill. Gemini
-// uses the same words for its limits by the minute.
+// isQuota recognises an allowance that waiting a little will not refill.
 func isQuota(text string) bool {
-	if strings.Contains(text, "perminute") && !strings.Contains(text, "perday") {
-		return false
+	// Gemini calls every limit a quota. Only one by the day, or of zero, lasts.
+	if strings.Contains(text, "exceeded your current quota") && containsAny(text, "resource_exhausted", "gemini", "perminute") {
+		return containsAny(text, "perday", "per_day", "limit: 0")
 	}
 	return containsAny(text, "insufficient_quota", "exceeded your current quota", "billing_error", "billing_hard_limit",
-		"credit balance", "insufficient credits", "insufficient balance", "usage limit", "spend limit", "per-day")
+		"credit balance", "credit_balance", "insufficient credits", "insufficient balance", "credits are depleted",
+		"usage limit", "usage_limit", "spend limit", "spend_limit", "spending cap", "per-day",
+		"key limit exceeded", "budget limit exceeded", "budget_exceeded")
 }
 
 func failureByStatus(status int, text string) model.Failure {
@@ -112,6 +139,9 @@ func failureByStatus(status int, text string) model.Failure {
 
 // summary finds the message in an error's body, be it JSON, a web page or text.
 func summary(body string) string {
+	if body == "null" {
+		return ""
+	}
 	doc := unlist(gjson.Parse(body))
 	for _, path := range []string{"error.metadata.raw", "error.message", "error", "message", "detail", "detail.0.msg", "@this"} {
 		if message := doc.Get(path).Str; message != "" && gjson.Valid(body) {

@@ -13,6 +13,9 @@ import (
 )
 
 func TestWordingOutranksStatus(t *testing.T) {
+	gemini := func(limit string) string {
+		return `[{"error":{"status":"RESOURCE_EXHAUSTED","message":"You exceeded your current quota. ` + limit + `"}}]`
+	}
 	for _, tc := range []struct {
 		status int
 		body   string
@@ -30,6 +33,23 @@ func TestWordingOutranksStatus(t *testing.T) {
 		{404, "No endpoints found that support tool use", model.NoTools},
 		{404, "model 'x' not found", model.NotFound},
 		{502, `<html><img src="image.png">Bad gateway</html>`, model.ServerFault},
+		{400, `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`, model.Auth},
+		{429, gemini(""), model.RateLimit},
+		{429, gemini("generate_content_paid_tier_input_token_count, limit: 1000000. Please retry in 20s"), model.RateLimit},
+		{429, gemini("generate_content_free_tier_requests, limit: 0, GenerateRequestsPerMinute"), model.Quota},
+		{429, gemini("GenerateRequestsPerMinute GenerateRequestsPerDay"), model.Quota},
+		{429, `{"error":{"message":"Your prepayment credits are depleted.","status":"RESOURCE_EXHAUSTED"}}`, model.Quota},
+		{429, `{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`, model.Quota},
+		{429, `{"error":{"code":"project_spend_limit_exceeded"}}`, model.Quota},
+		{429, `{"error":{"code":"organization_usage_limit_exceeded"}}`, model.Quota},
+		{429, `{"error":{"code":"credit_balance_exhausted"}}`, model.Quota},
+		{402, `{"error":{"message":"Insufficient credits","metadata":{"limit_source":"openrouter_in_flight_budget"}}}`, model.RateLimit},
+		{402, `{"error":{"metadata":{"limit_source":"openrouter_credits"}}}`, model.Quota},
+		{403, "Budget limit exceeded", model.Quota},
+		{400, "Please reduce the length of the messages or completion", model.TooLong},
+		{400, "Range of input length should be [1, 30720]", model.TooLong},
+		{422, `{"detail":[{"msg":"Field required","input":{"content":"Handle insufficient_quota"}}]}`, model.Invalid},
+		{400, `{"error":{"code":"tool_use_failed","failed_generation":"the context window"}}`, model.Invalid},
 		{503, "Loading model", model.Overloaded},
 	} {
 		if got := model.FailureOf(classify(model.Endpoint{}, tc.status, nil, tc.body)); got != tc.want {

@@ -19,6 +19,8 @@ const (
 	remoteIdle      = 5 * time.Minute
 	localFirstByte  = time.Hour
 	localIdle       = 20 * time.Minute
+	// keepAliveFactor is how many times longer a server may send keep-alives alone.
+	keepAliveFactor = 6
 	// trailerWait is for the usage that may follow the end of the reply.
 	trailerWait = 2 * time.Second
 	// drainWait is for the end of the body, which frees the connection for reuse.
@@ -32,9 +34,13 @@ type watch struct {
 	body  io.Reader
 	timer *time.Timer
 	limit time.Duration
+	grew  time.Time // when the reply last did
 }
 
 func (w *watch) Read(p []byte) (int, error) {
+	if time.Since(w.grew)/keepAliveFactor > w.limit {
+		return 0, errSilent
+	}
 	w.timer.Reset(w.limit)
 	defer w.timer.Stop()
 	return w.body.Read(p)
@@ -51,7 +57,7 @@ func (c *client) exchange(parent context.Context, body net.Buffers, draft *Draft
 	resp, err := send(ctx, c.endpoint, c.protocol.Path, c.protocol.Header, body)
 	if err == nil {
 		defer resp.Body.Close()
-		w.body = resp.Body
+		w.body, w.grew = resp.Body, time.Now()
 		err = c.read(w, idle, draft)
 	}
 	switch {
@@ -86,8 +92,12 @@ func (c *client) read(w *watch, idle time.Duration, draft *Draft) error {
 		if fault, ok := errorIn(kind, event); ok {
 			return classify(c.endpoint, 0, nil, fault.Raw)
 		}
+		size, stop := draft.size(), draft.Stop
 		if decoder.Event(kind, event) {
 			return nil
+		}
+		if draft.size() != size || draft.Stop != stop {
+			w.grew = time.Now()
 		}
 		if draft.Stop != "" {
 			w.limit = min(idle, trailerWait)
@@ -103,6 +113,8 @@ func (c *client) ended(err error, events *events, draft *Draft) error {
 	switch {
 	case draft.Stop != "", errors.Is(err, errDone), closed && draft.endsInCall():
 		return nil
+	case errors.Is(err, errSilent):
+		return newError(c.endpoint, model.Silent, 0, "nothing came but keep-alives")
 	case errors.Is(err, errTooLarge):
 		return newError(c.endpoint, model.Garbled, 0, err.Error())
 	case len(events.stray) > len("event") && !draft.Started(): // more than a field's name cut short
