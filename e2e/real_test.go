@@ -34,9 +34,9 @@ func TestRealModel(t *testing.T) {
 				t.Run(server.provider+"/"+api+"/"+task.name, func(t *testing.T) {
 					dir := gittest.Folder(t, t.TempDir(), task.files+gittest.Commit)
 					cmd := exec.CommandContext(t.Context(), binary, "run", "--json", "--provider", server.provider, "--api", api,
-						"--max-steps", "6", "--verify", task.verify, task.task)
+						"--max-steps", "4", "--verify", task.verify, task.task)
 					cmd.Dir, cmd.Env = dir, append(cleanEnv(t.TempDir(), server.url), "TENON_HOME="+gittest.Folder(t, t.TempDir(),
-						"echo 'models: {local: {max_output: 300}, \"local:latest\": {max_output: 300}}' > config.yaml"))
+						"echo 'models: {local: {max_output: 100}, \"local:latest\": {max_output: 100}}' > config.yaml"))
 					events, _ := cmd.Output()
 					judgeRealRun(t, string(events), cmd.ProcessState.ExitCode(), gittest.Sh(t, dir, "if ("+task.verify+"); then echo yes; fi") == "yes")
 				})
