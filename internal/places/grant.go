@@ -27,9 +27,15 @@ const (
 	Socket     Kind = "socket"     // the resolved path of a Unix socket
 	Credential Kind = "credential" // the name of a credential, to read
 	GitSetting Kind = "git"        // a key of the repository's git config, to set; * is a wildcard
+	Network    Kind = "network"    // no value: the network as such
 )
 
-func (g Grant) String() string { return string(g.Kind) + ":" + g.Value }
+func (g Grant) String() string {
+	if g.Value == "" {
+		return string(g.Kind)
+	}
+	return string(g.Kind) + ":" + g.Value
+}
 
 // ParseGrant reads a grant's text form. A path may start with ~, or be relative to
 // the working folder.
@@ -37,6 +43,8 @@ func (m Map) ParseGrant(text string) (Grant, error) {
 	kind, value, _ := strings.Cut(strings.TrimSpace(text), ":")
 	g := Grant{Kind(kind), strings.TrimSpace(value)}
 	switch {
+	case g.Kind == Network && g.Value == "":
+		return g, nil
 	case g.Value == "":
 	case g.Kind == Path, g.Kind == Socket:
 		path, err := workspace.Resolve(m.Dir, workspace.ExpandHome(m.Home, g.Value))
@@ -58,5 +66,5 @@ func (m Map) ParseGrant(text string) (Grant, error) {
 	case g.Kind == GitSetting && strings.Contains(g.Value, ".") && !strings.ContainsAny(g.Value, "=\n"):
 		return g, nil
 	}
-	return Grant{}, fmt.Errorf("%q is not a need; use path:FILE_OR_FOLDER, port:NUMBER, socket:PATH, credential:NAME or git:SECTION.KEY", text)
+	return Grant{}, fmt.Errorf("%q is not a need; use network, path:FILE_OR_FOLDER, port:NUMBER, socket:PATH, credential:NAME or git:SECTION.KEY", text)
 }

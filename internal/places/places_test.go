@@ -83,7 +83,7 @@ func TestParseGrant(t *testing.T) {
 			t.Errorf("ParseGrant(%q) = %v, %v; want %s", text, g, err, want)
 		}
 	}
-	for _, text := range []string{"", "network", "path:", "port:0", "port:70000", "credential:all", "git:user"} {
+	for _, text := range []string{"", "network:all", "path:", "port:0", "port:70000", "credential:all", "git:user"} {
 		if _, err := m.ParseGrant(text); err == nil || !strings.Contains(err.Error(), "credential:NAME") {
 			t.Errorf("ParseGrant(%q): error %v does not give the forms", text, err)
 		}

@@ -92,3 +92,12 @@ func (p *Process) Stop() {
 	})
 	<-p.exited
 }
+
+// ExplainExit says what an exit code means where its number would mislead, and else returns "".
+func ExplainExit(code int) string {
+	const brokenPipe = 141
+	if code == brokenPipe {
+		return "a command was cut short because its reader, such as head, had enough"
+	}
+	return ""
+}

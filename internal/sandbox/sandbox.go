@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"tenon/internal/places"
 )
 
 // A Runner starts the commands of one session.
@@ -29,9 +31,20 @@ type Runner struct {
 	closed    bool
 }
 
-// New returns a runner whose commands start in dir, with env as cleaned by CleanEnv.
-func New(dir string, env []string) *Runner {
-	return &Runner{dir: dir, env: env, mark: markVariable + "=" + rand.Text() + "-", processes: map[*Process]bool{}}
+// Options say where a runner's commands run.
+type Options struct {
+	Places places.Map
+	// Env is the commands' environment, from CleanEnv.
+	Env []string
+	// Saved is a folder for the files that a restore displaces.
+	Saved string
+	// Redact, if not nil, is applied to all output.
+	Redact func(string) string
+}
+
+// New returns a runner. It starts nothing until it is needed.
+func New(o Options) *Runner {
+	return &Runner{dir: o.Places.Dir, env: o.Env, mark: markVariable + "=" + rand.Text() + "-", processes: map[*Process]bool{}}
 }
 
 // Shell returns the path of the shell that runs commands.
@@ -47,7 +60,10 @@ var findShell = sync.OnceValues(func() (string, error) {
 })
 
 // Start begins a shell command. A pipeline fails if any part of it does.
-func (r *Runner) Start(command string) (*Process, error) {
+func (r *Runner) Start(ctx context.Context, command string) (*Process, error) {
+	if confinementOf(ctx).Level != Off {
+		return nil, Available(nil)
+	}
 	shell, err := Shell()
 	if err != nil {
 		return nil, err
@@ -114,12 +130,14 @@ type Run struct {
 	Exit     int
 	TimedOut bool
 	Output   []byte
+	// Notes say what was restored, and what the sandbox seems to have blocked.
+	Notes []string
 }
 
 // Run runs a command to its end, or until the time limit, and then stops all that
 // it started. It returns an error if the command did not start or ctx is done.
 func (r *Runner) Run(ctx context.Context, command string, limit time.Duration) (Run, error) {
-	p, err := r.Start(command)
+	p, err := r.Start(ctx, command)
 	if err != nil {
 		return Run{}, err
 	}

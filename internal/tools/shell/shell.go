@@ -22,8 +22,6 @@ const (
 	longestLimit = time.Hour
 	// stragglers is how long what a command started may lag behind it and not count as a job.
 	stragglers = 50 * time.Millisecond
-	// brokenPipe is the exit code of a program whose reader went away.
-	brokenPipe = 141
 )
 
 // A Shell is the state that sh and job share.
@@ -41,9 +39,10 @@ const shDescription = "Run a bash command in the working folder, with no termina
 	"Each call is a new shell. Long output is clipped and saved, so do not pipe to head or tail."
 
 type shArgs struct {
-	Command    string  `json:"command"`
-	Timeout    float64 `json:"timeout,omitempty" jsonschema:"seconds, default 120"`
-	Background bool    `json:"background,omitempty" jsonschema:"return at once with a job id"`
+	Command    string   `json:"command"`
+	Timeout    float64  `json:"timeout,omitempty" jsonschema:"seconds, default 120"`
+	Background bool     `json:"background,omitempty" jsonschema:"return at once with a job id"`
+	Needs      []string `json:"needs,omitempty" jsonschema:"KIND:VALUE, as a blocked result says"`
 }
 
 // Sh returns the tool that runs a command.
@@ -54,14 +53,14 @@ func (s *Shell) Sh() tool.Tool {
 		}
 		return tool.Action{
 			Title:  a.Command,
-			Access: tool.Access{Command: a.Command},
+			Access: tool.Access{Command: a.Command, Needs: a.Needs},
 			Run:    func(ctx context.Context) (event.Output, error) { return s.run(ctx, a) },
 		}, nil
 	})
 }
 
 func (s *Shell) run(ctx context.Context, a shArgs) (event.Output, error) {
-	p, err := s.Runner.Start(a.Command)
+	p, err := s.Runner.Start(ctx, a.Command)
 	if err != nil {
 		return event.Output{}, err
 	}
@@ -100,11 +99,11 @@ func (s *Shell) report(p *sandbox.Process, failed bool, status string) event.Out
 }
 
 func exitStatus(code int) string {
-	switch code {
-	case 0:
+	if code == 0 {
 		return ""
-	case brokenPipe:
-		return "[exit code 141: a command was cut short because its reader, such as head, had enough]"
+	}
+	if meaning := sandbox.ExplainExit(code); meaning != "" {
+		return fmt.Sprintf("[exit code %d: %s]", code, meaning)
 	}
 	return fmt.Sprintf("[exit code %d]", code)
 }
