@@ -15,21 +15,32 @@ const stopGrace = time.Second
 
 // A Process is a shell command together with all that it has started.
 type Process struct {
+	runner *Runner
+	mark   string
+	hooks  hooks
 	pid    int
 	output capture
 	pipe   *os.File
-	kill   func()
 
 	exitCode int
 	// exited is closed once the shell has ended and all that it wrote is in output.
 	exited chan struct{}
-	// over is closed once, besides, no process holds the output pipe any more.
+	// over is closed once, besides, no process holds the output pipe or is in the group.
 	over chan struct{}
 	stop sync.Once
 }
 
-func newProcess(cmd *exec.Cmd, pipe *os.File, kill func()) *Process {
-	p := &Process{pid: cmd.Process.Pid, pipe: pipe, kill: kill, exited: make(chan struct{}), over: make(chan struct{})}
+// hooks tie a process to its sandbox.
+type hooks struct {
+	// exited runs when the shell ends and leaves something behind, and over when all has ended.
+	exited, over func()
+	// blocked says what the sandbox seems to have kept from the command, or returns "".
+	blocked func(output []byte, failed bool) string
+}
+
+// follow collects the output and the exit code of a started command.
+func (p *Process) follow(cmd *exec.Cmd, pipe *os.File) {
+	p.pid, p.pipe, p.exited, p.over = cmd.Process.Pid, pipe, make(chan struct{}), make(chan struct{})
 	waited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // the exit code says it all
@@ -38,7 +49,6 @@ func newProcess(cmd *exec.Cmd, pipe *os.File, kill func()) *Process {
 		close(waited)
 	}()
 	go p.collect(waited)
-	return p
 }
 
 // collect reads the output. A survivor such as "server &" can hold the pipe open
@@ -48,13 +58,18 @@ func (p *Process) collect(waited <-chan struct{}) {
 	defer p.pipe.Close()
 	_, err := io.Copy(&p.output, p.pipe)
 	<-waited
-	if !errors.Is(err, os.ErrDeadlineExceeded) || drain(p.pipe, &p.output) {
-		close(p.over)
+	held := errors.Is(err, os.ErrDeadlineExceeded) && !drain(p.pipe, &p.output)
+	if held || groupLives(p.pid) {
+		p.hooks.exited()
 		close(p.exited)
-		return
+		if held {
+			_, _ = io.Copy(&p.output, p.pipe)
+		}
+		awaitGroup(p.pid)
+	} else {
+		defer close(p.exited)
 	}
-	close(p.exited)
-	_, _ = io.Copy(&p.output, p.pipe)
+	p.hooks.over()
 	close(p.over)
 }
 
@@ -75,7 +90,23 @@ func (p *Process) ExitCode() int {
 }
 
 // Take returns the output since the last call, less the middle of a flood.
-func (p *Process) Take() []byte { return p.output.take() }
+func (p *Process) Take() []byte {
+	output := p.output.take()
+	if redact := p.runner.options.Redact; redact != nil {
+		return []byte(redact(string(output)))
+	}
+	return output
+}
+
+// Notes says what the session's guard has restored since it last said so and, going by
+// output from Take, what the sandbox seems to have blocked.
+func (p *Process) Notes(output []byte, failed bool) []string {
+	notes := p.runner.takeNotes()
+	if note := p.hooks.blocked(output, failed); note != "" {
+		notes = append(notes, note)
+	}
+	return notes
+}
 
 // Stop asks all processes to end, kills those that do not, and waits for the shell.
 func (p *Process) Stop() {
@@ -85,19 +116,10 @@ func (p *Process) Stop() {
 		}
 		terminate(p.pid)
 		WaitFor(context.Background(), p.over, stopGrace)
-		p.kill()
+		killTree(p.pid, p.mark)
 		if !WaitFor(context.Background(), p.over, stopGrace) {
 			_ = p.pipe.Close() // held by something out of reach
 		}
 	})
 	<-p.exited
-}
-
-// ExplainExit says what an exit code means where its number would mislead, and else returns "".
-func ExplainExit(code int) string {
-	const brokenPipe = 141
-	if code == brokenPipe {
-		return "a command was cut short because its reader, such as head, had enough"
-	}
-	return ""
 }

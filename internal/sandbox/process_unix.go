@@ -7,8 +7,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
+
+	"tenon/internal/sandbox/procfs"
 )
 
 // presenceFD is a spare descriptor, above those that scripts use.
@@ -23,6 +26,38 @@ func detach(cmd *exec.Cmd, output *os.File) {
 }
 
 func terminate(group int) { _ = syscall.Kill(-group, syscall.SIGTERM) }
+
+// groupLives finds the children that closed every descriptor, as Python's do.
+func groupLives(group int) bool { return member(group) != nil }
+
+// member returns a test of whether one living member of the group still is one, or nil
+// if it has none. A zombie does not count, as in a container nothing may collect it.
+func member(group int) (lives func() bool) {
+	signalled := func() bool { return syscall.Kill(-group, 0) == nil }
+	if !signalled() {
+		return nil
+	}
+	if !procfs.Present() {
+		return signalled
+	}
+	for _, pid := range slices.Backward(procfs.Pids("/proc")) {
+		if procfs.Member(pid, group) {
+			return func() bool { return procfs.Member(pid, group) }
+		}
+	}
+	return nil
+}
+
+// awaitGroup polls, as no system tells when a group becomes empty.
+func awaitGroup(group int) {
+	const longestPause = 100 * time.Millisecond
+	pause := time.Millisecond
+	for lives := member(group); lives != nil; lives = member(group) {
+		for ; lives(); pause = min(2*pause, longestPause) {
+			<-time.After(pause)
+		}
+	}
+}
 
 func exitCode(state *os.ProcessState) int {
 	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {

@@ -17,7 +17,7 @@ func detach(cmd *exec.Cmd, _ *os.File) {
 
 func terminate(pid int) { _ = exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(pid)).Run() }
 
-func killTree(pid int, _ string, _ []string) { terminate(pid) }
+func killTree(pid int, _ string) { terminate(pid) }
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
 
@@ -26,10 +26,15 @@ func interruptRead(*os.File) {}
 
 func drain(*os.File, io.Writer) bool { return true }
 
+// Windows has no process groups to outlast the pipe.
+func groupLives(int) bool { return false }
+
+func awaitGroup(int) {}
+
 // A reaper is a job object. Windows kills its processes when Tenon's handle closes.
 type reaper struct{ job windows.Handle }
 
-func startReaper(string, []string) (*reaper, error) {
+func startReaper(string) (*reaper, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -32,9 +32,11 @@ type reaper struct {
 	input io.WriteCloser
 }
 
-func startReaper(mark string, env []string) (*reaper, error) {
+func startReaper(mark string) (*reaper, error) {
 	cmd := exec.Command("/bin/sh", "-c", reapScript, "tenon-reaper", mark)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", env, &syscall.SysProcAttr{Setsid: true}
+	// It runs unconfined, so its PATH has no folder that a command could write.
+	cmd.Env = []string{"PATH=/usr/bin:/bin:/run/current-system/sw/bin"}
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -54,9 +56,9 @@ func (r *reaper) close() error {
 }
 
 // killTree kills a process group and all else that bears the mark.
-func killTree(group int, mark string, env []string) {
+func killTree(group int, mark string) {
 	_ = syscall.Kill(-group, syscall.SIGKILL)
-	if r, err := startReaper(mark, env); err == nil {
+	if r, err := startReaper(mark); err == nil {
 		_ = r.close()
 	}
 }

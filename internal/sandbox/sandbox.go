@@ -1,5 +1,9 @@
-// Package sandbox starts every process that runs on a model's behalf. A command
-// gets no terminal and no keys, its output is capped, and it ends with Tenon.
+// Package sandbox starts every process that runs on a model's behalf. A command is
+// confined as its context says. It gets no terminal and no keys, its output is capped,
+// and it ends with Tenon.
+//
+// Package plan turns a confinement into data, jail enforces that, guard restores what
+// jail cannot protect, and hint explains a failure.
 package sandbox
 
 import (
@@ -9,18 +13,29 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
 	"time"
 
 	"tenon/internal/places"
+	"tenon/internal/sandbox/guard"
+	"tenon/internal/sandbox/plan"
 )
+
+// Options say where a runner's commands run.
+type Options struct {
+	Places places.Map
+	// Env is the commands' environment, from CleanEnv.
+	Env []string
+	// Saved is a folder for the files that a restore displaces. It should be among Places.Own.
+	Saved string
+	// Redact, if not nil, is applied to all output.
+	Redact func(string) string
+}
 
 // A Runner starts the commands of one session.
 type Runner struct {
-	dir string
-	env []string
+	options Options
 	// mark is in the environment of all that the runner starts, followed by the process's number.
 	mark string
 
@@ -28,43 +43,26 @@ type Runner struct {
 	started   int
 	processes map[*Process]bool
 	reaper    *reaper
+	planner   *plan.Planner
+	cells     cells
 	closed    bool
-}
-
-// Options say where a runner's commands run.
-type Options struct {
-	Places places.Map
-	// Env is the commands' environment, from CleanEnv.
-	Env []string
-	// Saved is a folder for the files that a restore displaces.
-	Saved string
-	// Redact, if not nil, is applied to all output.
-	Redact func(string) string
 }
 
 // New returns a runner. It starts nothing until it is needed.
 func New(o Options) *Runner {
-	return &Runner{dir: o.Places.Dir, env: o.Env, mark: markVariable + "=" + rand.Text() + "-", processes: map[*Process]bool{}}
+	r := &Runner{options: o, mark: markVariable + "=" + rand.Text() + "-", processes: map[*Process]bool{}}
+	r.cells = cells{host: hostOf(o.Places), mark: r.mark}
+	r.cells.guard = guard.Guard{Saved: o.Saved, Git: func() (string, error) { return r.cells.host.Program("git") }}
+	return r
 }
 
-// Shell returns the path of the shell that runs commands.
-func Shell() (string, error) { return findShell() }
-
-var findShell = sync.OnceValues(func() (string, error) {
-	for _, name := range []string{"bash", "/bin/bash", "sh", "/bin/sh"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("no shell was found; install bash and put it on PATH")
-})
-
-// Start begins a shell command. A pipeline fails if any part of it does.
+// Start begins a shell command under the confinement of ctx. The command outlives ctx.
 func (r *Runner) Start(ctx context.Context, command string) (*Process, error) {
-	if confinementOf(ctx).Level != Off {
-		return nil, Available(nil)
-	}
-	shell, err := Shell()
+	return r.start(ctx, command, false)
+}
+
+func (r *Runner) start(ctx context.Context, command string, waited bool) (*Process, error) {
+	cmd, err := shellCommand(command)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +72,7 @@ func (r *Runner) Start(ctx context.Context, command string) (*Process, error) {
 		return nil, errors.New("the session is closed")
 	}
 	if r.reaper == nil {
-		if r.reaper, err = startReaper(r.mark, r.env); err != nil {
+		if r.reaper, err = startReaper(r.mark); err != nil {
 			return nil, fmt.Errorf("cannot watch over commands: %w", err)
 		}
 	}
@@ -86,14 +84,16 @@ func (r *Runner) Start(ctx context.Context, command string) (*Process, error) {
 
 	r.started++
 	mark := fmt.Sprintf("%s%d.", r.mark, r.started)
-	cmd := exec.Command(shell, "-o", "pipefail", "-c", "--", command)
-	cmd.Dir, cmd.Env = r.dir, slices.Concat(r.env, []string{"PWD=" + r.dir, mark})
+	cmd.Dir = r.options.Places.Dir
+	cmd.Env = slices.Concat(r.options.Env, []string{"PWD=" + cmd.Dir, mark})
 	cmd.Stdout, cmd.Stderr = input, input
 	detach(cmd, input)
-	if err := cmd.Start(); err != nil {
+	hooks, err := r.launch(ctx, cmd, command, waited)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start the command: %w", err), output.Close())
 	}
-	p := newProcess(cmd, output, func() { killTree(cmd.Process.Pid, mark, r.env) })
+	p := &Process{runner: r, mark: mark, hooks: hooks}
+	p.follow(cmd, output)
 	r.processes[p] = true
 	r.reaper.watch(r.groups())
 	go r.forget(p)
@@ -103,12 +103,18 @@ func (r *Runner) Start(ctx context.Context, command string) (*Process, error) {
 // forget drops a process once it is over, as its number may go to another program.
 func (r *Runner) forget(p *Process) {
 	<-p.over
+	r.locked(func() {
+		delete(r.processes, p)
+		if !r.closed {
+			r.reaper.watch(r.groups())
+		}
+	})
+}
+
+func (r *Runner) locked(f func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.processes, p)
-	if !r.closed {
-		r.reaper.watch(r.groups())
-	}
+	f()
 }
 
 func (r *Runner) groups() (ids []int) {
@@ -137,17 +143,19 @@ type Run struct {
 // Run runs a command to its end, or until the time limit, and then stops all that
 // it started. It returns an error if the command did not start or ctx is done.
 func (r *Runner) Run(ctx context.Context, command string, limit time.Duration) (Run, error) {
-	p, err := r.Start(ctx, command)
+	p, err := r.start(ctx, command, true)
 	if err != nil {
 		return Run{}, err
 	}
 	exited := WaitFor(ctx, p.Exited(), limit)
 	p.Stop()
-	return Run{Exit: p.ExitCode(), TimedOut: !exited, Output: p.Take()}, ctx.Err()
+	run := Run{Exit: p.ExitCode(), TimedOut: !exited, Output: p.Take()}
+	run.Notes = p.Notes(run.Output, run.Exit != 0)
+	return run, ctx.Err()
 }
 
 // Close ends everything that the runner started.
-func (r *Runner) Close() error {
+func (r *Runner) Close() (err error) {
 	r.mu.Lock()
 	processes, reaper := r.processes, r.reaper
 	r.processes, r.reaper, r.closed = nil, nil, true
@@ -158,10 +166,11 @@ func (r *Runner) Close() error {
 		stopping.Go(p.Stop)
 	}
 	stopping.Wait()
-	if reaper == nil {
-		return nil
+	if reaper != nil {
+		err = reaper.close()
 	}
-	return reaper.close()
+	r.locked(r.cells.close)
+	return err
 }
 
 // WaitFor reports whether done was closed before the limit passed or ctx was done.

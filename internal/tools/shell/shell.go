@@ -83,7 +83,7 @@ func (s *Shell) run(ctx context.Context, a shArgs) (event.Output, error) {
 	return s.report(p, p.ExitCode() != 0, status), nil
 }
 
-// report takes the process's new output, and puts status after it.
+// report takes the process's new output, and puts status and the sandbox's notes after it.
 func (s *Shell) report(p *sandbox.Process, failed bool, status string) event.Output {
 	output := p.Take()
 	text := clip.Output(output, s.PageBytes, failed)
@@ -91,6 +91,9 @@ func (s *Shell) report(p *sandbox.Process, failed bool, status string) event.Out
 		if name, err := s.Blobs.Put(output); err == nil {
 			text += fmt.Sprintf("\n[clipped; read or grep the saved output in %s]", s.Blobs.Path(name))
 		}
+	}
+	for _, note := range p.Notes(output, failed) {
+		status = strings.TrimPrefix(status+"\n["+note+"]", "\n")
 	}
 	if text = strings.TrimPrefix(strings.TrimSuffix(text+"\n"+status, "\n"), "\n"); text == "" {
 		text = "[no output]"

@@ -1,0 +1,197 @@
+package jail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"tenon/internal/sandbox/plan"
+	"tenon/internal/sandbox/procfs"
+)
+
+func findBubblewrap(h Host) (Backend, error) {
+	base := bubblewrap{path: h.Getenv("PATH")}
+	base.abi, _ = h.landlockABI() // it only adds to the namespaces
+	var err error
+	if base.bwrap, err = h.Program("bwrap"); err == nil && !isRoot() {
+		base.nsenter, err = h.Program("nsenter")
+	}
+	return Backend{
+		Weaker: bubblewrapWeaknesses(base.abi),
+		New: func(mark string) Jail {
+			b := base
+			b.mark, b.own = mark, map[procfs.Inode]bool{}
+			return &b
+		},
+	}, err
+}
+
+func isRoot() bool { return os.Geteuid() == 0 }
+
+// A bubblewrap is a jail whose cells are sets of namespaces. The bwrap program takes
+// some 10 ms to make one, so it does that once, and each command joins it from outside.
+// Nothing in a cell takes orders or reports exit codes.
+type bubblewrap struct {
+	bwrap, nsenter string
+	abi            abi
+	// path is the user's PATH.
+	path, mark string
+	// own says, of each Unix server seen so far, whether a command started it.
+	own map[procfs.Inode]bool
+	// shared are the private network and, for a plain user, the user namespace of all cells.
+	shared   namespaces
+	forwards *forwarder
+}
+
+func (b *bubblewrap) Close() { b.shared.close() }
+
+// share makes the shared namespaces, which open files then keep alive.
+func (b *bubblewrap) share(ctx context.Context) error {
+	args, kinds := []string{"--unshare-net", "--bind", "/", "/", "--cap-add", "CAP_NET_ADMIN"}, []string{"net"}
+	if !isRoot() {
+		args, kinds = append(args, "--unshare-user"), []string{"user", "net"}
+	}
+	const anyPort = "echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start\n"
+	t := newThread()
+	defer close(t)
+	h, err := startHolder(ctx, t, b.bwrap, args, nil, anyPort)
+	if err != nil {
+		return err
+	}
+	defer h.stop()
+	if b.shared, err = openNamespaces(h.pid, kinds...); err != nil {
+		return err
+	}
+	b.forwards = &forwarder{network: b.shared, nsenter: b.nsenter, ports: map[int]*forward{}}
+	return nil
+}
+
+// A bubblewrapCell is a set of namespaces, with a thread that starts commands in them.
+type bubblewrapCell struct {
+	jail   *bubblewrap
+	thread thread
+	holder *holder
+	view   *view
+	ports  []int
+	// own are the cell's namespaces, and joined those with the shared ones.
+	own, joined namespaces
+}
+
+func (b *bubblewrap) Open(ctx context.Context, p plan.Plan) (Cell, error) {
+	if b.shared == nil && (p.Offline || !isRoot()) {
+		if err := b.share(ctx); err != nil {
+			return nil, err
+		}
+	}
+	c := &bubblewrapCell{jail: b, thread: newThread(), view: b.viewOf(p), ports: p.Ports}
+	if err := c.build(ctx, p); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *bubblewrapCell) build(ctx context.Context, p plan.Plan) error {
+	empty, err := os.Open(os.DevNull)
+	if err != nil {
+		return err
+	}
+	defer empty.Close()
+	var files []*os.File
+	pass := func(file *os.File) string {
+		files = append(files, file)
+		return strconv.Itoa(firstHolderFile + len(files) - 1)
+	}
+	// The holder stays on the host's network. It has one idle capability that commands
+	// lack, which keeps them from tracing it.
+	args := []string{"--unshare-pid", "--unshare-ipc", "--as-pid-1", "--cap-drop", "ALL", "--cap-add", "CAP_LEASE", "--chdir", p.Dir}
+	if !isRoot() {
+		args = append(args, "--userns", pass(c.jail.shared.file("user")))
+	}
+	mounts, err := c.view.mount(func() string { return pass(empty) })
+	if err != nil {
+		return err
+	}
+	if c.holder, err = startHolder(ctx, c.thread, c.jail.bwrap, slices.Concat(args, mounts), files, ""); err != nil {
+		return err
+	}
+	if err := c.holder.check(c.jail.shared.file("user")); err != nil {
+		return err
+	}
+	if c.own, err = openNamespaces(c.holder.pid, "ipc", "pid", "mnt", "cwd"); err != nil {
+		return err
+	}
+	shared := slices.DeleteFunc(slices.Clone(c.jail.shared), func(n namespace) bool { return n.kind == "net" && !p.Offline })
+	c.joined = slices.Concat(shared, c.own)
+	return c.thread.do(func() error { return c.confine(p) })
+}
+
+// confine puts the calling thread in the cell, and closes what namespaces leave open.
+func (c *bubblewrapCell) confine(p plan.Plan) error {
+	if err := c.joined.enter(); err != nil {
+		return err
+	}
+	if err := dropPrivileges(); err != nil {
+		return err
+	}
+	refusals := keyringCalls()
+	if p.Offline {
+		refusals = append(refusals, socketsOf(unix.AF_VSOCK)...)
+	}
+	return errors.Join(scopeSockets(c.jail.abi, p.Sockets), filter(refusals, allow))
+}
+
+// scopeSockets leaves the calling thread only the Unix sockets that are granted or that
+// its children make, as far as the kernel can.
+func scopeSockets(version abi, granted []string) error {
+	if version < abiScopes {
+		return nil
+	}
+	set := newRuleset(unix.LandlockRulesetAttr{
+		Handled_access_fs: version.since(abiUnix, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX|unix.LANDLOCK_ACCESS_FS_REFER),
+		Scoped:            unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET,
+	})
+	set.allowPath("/", unix.LANDLOCK_ACCESS_FS_REFER) // any ruleset on files denies it otherwise
+	for _, socket := range granted {
+		set.allowPath(socket, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
+	}
+	return set.enforce()
+}
+
+func (c *bubblewrapCell) Start(cmd *exec.Cmd) (func(), error) {
+	done, err := c.jail.forwards.open(c.ports)
+	if err != nil {
+		return nil, fmt.Errorf("cannot forward a port into the sandbox: %w", err)
+	}
+	c.joined.wrap(cmd, c.jail.nsenter)
+	if err := c.thread.do(cmd.Start); err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
+}
+
+func (c *bubblewrapCell) Fits(p plan.Plan, _ bool) bool {
+	return c.holder.alive() && c.view.matches(c.jail.viewOf(p))
+}
+
+func (c *bubblewrapCell) Holds(path string) bool { return c.view.rules.At(path) != plan.Write }
+
+func (c *bubblewrapCell) Occupied() bool {
+	return len(procfs.Pids(procfs.Path(c.holder.pid, "root/proc"))) > holderProcesses
+}
+
+func (c *bubblewrapCell) Close() {
+	if c.holder != nil {
+		c.holder.stop()
+	}
+	c.own.close()
+	c.view.close()
+	close(c.thread)
+}

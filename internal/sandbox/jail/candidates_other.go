@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package jail
+
+func candidates() []candidate { return nil }

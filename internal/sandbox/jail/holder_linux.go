@@ -1,0 +1,129 @@
+package jail
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"tenon/internal/sandbox/procfs"
+)
+
+// holdScript says that it runs and then waits for the end of its input. It waits in
+// a subshell, because a shell that waits for a child collects orphans as well.
+const holdScript = `trap '' HUP INT TERM; echo; until (read -r line; exit 0); do :; done`
+
+const (
+	holderProcesses = 2
+	// firstHolderFile is the descriptor of the first file passed to bwrap, after its report's.
+	firstHolderFile = 4
+	setupLimit      = 20 * time.Second
+)
+
+// A holder is a shell that bwrap has put in new namespaces, and that keeps them. When
+// it is the first process of a pid namespace, its end kills all the others.
+type holder struct {
+	pid   int
+	bwrap *exec.Cmd
+	ended chan struct{}
+}
+
+// startHolder runs bwrap, and in it the script first. The holder dies with the thread.
+func startHolder(ctx context.Context, t thread, bwrap string, args []string, files []*os.File, first string) (*holder, error) {
+	report, reporter, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer report.Close()
+	var complaint bytes.Buffer
+	cmd := exec.Command(bwrap, slices.Concat(args, []string{"--die-with-parent", "--info-fd", "3", "/bin/sh", "-c", first + holdScript})...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = reporter, &complaint, append([]*os.File{reporter}, files...)
+	cmd.WaitDelay = time.Second
+	if _, err = cmd.StdinPipe(); err == nil { // closed by Wait, or by this process's death
+		err = t.do(cmd.Start)
+	}
+	_ = reporter.Close()
+	if err != nil {
+		return nil, err
+	}
+	h := &holder{bwrap: cmd, ended: make(chan struct{})}
+	go func() {
+		_ = cmd.Wait() // what it wrote says more
+		close(h.ended)
+	}()
+	_ = report.SetReadDeadline(time.Now().Add(setupLimit))
+	defer context.AfterFunc(ctx, func() { _ = report.SetReadDeadline(time.Now()) })()
+	if h.pid, err = awaitReady(report); err != nil {
+		h.stop()
+		return nil, cmp.Or(ctx.Err(), errors.New(cmp.Or(strings.TrimSpace(complaint.String()), "bwrap did not start: "+err.Error())))
+	}
+	return h, nil
+}
+
+// awaitReady reads bwrap's report, which ends with a newline, and then the holder's empty line.
+func awaitReady(report io.Reader) (pid int, err error) {
+	var text []byte
+	for buf := make([]byte, 512); !bytes.HasSuffix(text, []byte("}\n\n")); {
+		n, err := report.Read(buf)
+		if err != nil {
+			return 0, err
+		}
+		text = append(text, buf[:n]...)
+	}
+	var info struct {
+		Pid int `json:"child-pid"`
+	}
+	err = json.Unmarshal(text, &info)
+	return info.Pid, err
+}
+
+// check makes sure of two things that the cell's safety rests on. The holder must have
+// a capability. And it must be in the commands' own user namespace, if they have one:
+// in a namespace below theirs they would have every right over its mounts.
+func (h *holder) check(user *os.File) error {
+	status, err := os.ReadFile(procfs.Path(h.pid, "status"))
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(status, []byte("CapPrm:\t0000000000000000")) {
+		return errors.New("bwrap did not pass a capability on")
+	}
+	if user != nil && !isAt(user, procfs.Path(h.pid, "ns/user")) {
+		return fmt.Errorf("%s did not stay in the user namespace that it was given", h.bwrap.Path)
+	}
+	return nil
+}
+
+func (h *holder) alive() bool {
+	select {
+	case <-h.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+func (h *holder) stop() {
+	_ = h.bwrap.Process.Kill()
+	<-h.ended
+}
+
+// isAt reports whether path still leads to the open file.
+func isAt(file *os.File, path string) bool {
+	then, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	now, err := os.Stat(path)
+	return err == nil && os.SameFile(then, now)
+}
