@@ -1,46 +1,131 @@
 // Package policy decides whether a call may run. It runs nothing itself.
+//
+// A call is cut into steps: its commands, redirects, files and needs. Each step is
+// judged alone, by the floor, the rules and the mode, and the strictest verdict holds.
 package policy
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
-	"tenon/internal/workspace"
+	"tenon/internal/places"
+	"tenon/internal/policy/effect"
 	"tenon/tool"
 )
 
-// A Policy judges the calls of one session.
+// A Mode says what runs without a rule or a question. The zero value acts as Default.
+type Mode string
+
+// The modes. Read-only calls run in all of them.
+const (
+	Default     Mode = "default"      // asks about all else
+	AcceptEdits Mode = "accept-edits" // runs ordinary calls, and asks about risky ones
+	Plan        Mode = "plan"         // denies all else
+)
+
+// A Verdict says whether a call runs.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// A Class says how much harm a call can do.
+type Class int
+
+// The classes, from least to most.
+const (
+	ReadOnly Class = iota // certainly changes nothing
+	Ordinary              // the sandbox contains it, and undo takes it back
+	Risky
+)
+
+func (c Class) String() string { return [...]string{"read-only", "ordinary", "risky"}[c] }
+
+// A Repo answers questions about the workspace's git repository. It is asked only
+// when a decision needs it.
+type Repo = effect.Repo
+
+// A Policy judges the calls of one session. It must not be copied, nor its Places
+// changed, after first use.
 type Policy struct {
-	// Root is the workspace.
-	Root string
-	// Yes allows every call.
-	Yes bool
+	Mode Mode
+	// Yes allows what the mode would ask about. It does not lift Plan.
+	Yes    bool
+	Places places.Map
+	// Readable are folders below Places.Own that file tools may read.
+	Readable         []string
+	Allow, Ask, Deny []Rule
+	// Approved returns the user's approvals. It may be nil.
+	Approved func() []Rule
+	// Repo is nil outside a repository.
+	Repo Repo
+
+	once        sync.Once
+	credentials []string
+	// links holds the resolved form of the folders that rules name.
+	links sync.Map
 }
 
 // A Decision is the judgement of one call.
 type Decision struct {
-	// ReadOnly calls change nothing.
-	ReadOnly bool
-	// Refusal says why the call may not run. It is "" if it may.
-	Refusal string
+	Verdict Verdict
+	Class   Class
+	// Reason is one sentence for the user and the model.
+	Reason string
+	// Cleared is set if the call is allowed by rules, approvals or Yes, and not
+	// by the mode alone.
+	Cleared bool
+	// Grants are what the sandbox must open if the call runs, which for Ask is once
+	// the user has agreed.
+	Grants []places.Grant
+	// For Ask, Exact are the approvals that allow this call again, and Broad those
+	// that allow its whole kind. Each is empty if it would be unsafe to remember.
+	Exact, Broad []string
 }
 
-// Judge allows reads, edits inside the workspace and read-only commands. All else needs Yes.
-func (p Policy) Judge(a tool.Access) Decision {
-	d := Decision{ReadOnly: len(a.Writes) == 0 && !a.Awaits}
-	if a.Command != "" && !readOnlyScript(a.Command) {
-		d = Decision{Refusal: "this command is not plainly read-only, and the user did not pass --yes"}
+// Judge decides on a call of a tool. It is safe for concurrent use.
+func (p *Policy) Judge(toolName string, a tool.Access) Decision {
+	j := p.judgement(toolName)
+	j.cut(a)
+	for _, s := range j.steps {
+		j.rule(s)
 	}
-	for _, path := range a.Writes {
-		if !workspace.Within(p.Root, path) {
-			d.Refusal = path + " is outside the workspace, and the user did not pass --yes"
-		} else if parts := strings.Split(filepath.ToSlash(strings.ToLower(path[len(p.Root):])), "/"); slices.Contains(parts, ".git") {
-			d.Refusal = path + " belongs to git, and the user did not pass --yes"
+	d := Decision{Verdict: Allow}
+	for _, s := range j.steps {
+		d.Class = max(d.Class, s.class)
+		if s.verdict == Deny || d.Verdict == Allow {
+			d.Verdict = s.verdict
 		}
 	}
-	if p.Yes {
-		d.Refusal = ""
+	if a.Awaits {
+		d.Class = max(d.Class, Ordinary)
+	}
+	d.Cleared = d.Verdict == Allow && j.cleared()
+	d.Reason = j.reason(d)
+	if d.Verdict == Ask {
+		d.Exact, d.Broad = j.approvals()
+	}
+	if d.Verdict != Deny && a.Command != "" {
+		d.Grants = j.grants(d.Cleared || d.Verdict == Ask)
 	}
 	return d
 }
+
+// Hides reports whether a search must skip a resolved path: a rule restricts reading
+// it, or it is a credential or Tenon's own.
+func (p *Policy) Hides(path string) bool {
+	restricts := func(r Rule) bool { return r.family == familyRead && p.matchesPath(r, path, true) }
+	return p.isCredential(path) || p.isOwn(path) && !p.isReadable(path) ||
+		slices.ContainsFunc(p.Deny, restricts) || slices.ContainsFunc(p.Ask, restricts)
+}
+
+type noRepo struct{}
+
+func (noRepo) Branches() (string, []string)   { return "", nil }
+func (noRepo) Uncommitted(...string) []string { return nil }
+func (noRepo) Ignored(string) bool            { return false }
+func (noRepo) Alias(string) string            { return "" }
