@@ -11,9 +11,10 @@ import (
 
 // What the model reads in place of something that the journal lacks.
 const (
-	notRun   = "Not run: the turn ended before this call began."
-	unknown  = "The outcome of this call is unknown: Tenon stopped while it ran. It may have taken effect, so check before you repeat it."
-	lostTurn = "(A message is missing here because its record was damaged.)"
+	notRun    = "Not run: the turn ended before this call began."
+	unknown   = "The outcome of this call is unknown: Tenon stopped while it ran. It may have taken effect, so check before you repeat it."
+	outOfStep = "The user undid or redid earlier work, so the files may not be as this conversation has them. Read them again."
+	lostTurn  = "(A message is missing here because its record was damaged.)"
 )
 
 // noticeMark opens a notice, so that the model can tell it from the user's words.
@@ -29,12 +30,54 @@ type History struct {
 	open []model.Part
 	// sent is open as a message. It keeps its address until open changes.
 	sent *model.Message
+
+	// events are kept by turn, so that the conversation can be built anew without some.
+	events []turnEvent
+	turn   int
+	hidden map[int]bool
+}
+
+type turnEvent struct {
+	turn int
+	body event.Body
 }
 
 // Apply takes in the next event.
 func (h *History) Apply(body event.Body) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	switch b := body.(type) {
+	case event.Rewind:
+		h.rewind(b)
+		return
+	case event.Prompt:
+		h.turn = b.Turn
+	case event.Result, event.Error:
+		h.turn = 0 // what comes between turns belongs to none
+	}
+	h.events = append(h.events, turnEvent{h.turn, body})
+	h.apply(body)
+}
+
+func (h *History) rewind(r event.Rewind) {
+	if h.hidden == nil {
+		h.hidden = map[int]bool{}
+	}
+	for _, turn := range r.Conversation {
+		h.hidden[turn] = !r.Redo
+	}
+	if h.turn = 0; !slices.Equal(r.Files, r.Conversation) {
+		h.events = append(h.events, turnEvent{0, event.Notice{Text: outOfStep}})
+	}
+	h.closed, h.open, h.sent = nil, nil, nil
+	for _, e := range h.events {
+		if !h.hidden[e.turn] {
+			h.apply(e.body)
+		}
+	}
+}
+
+func (h *History) apply(body event.Body) {
 	switch b := body.(type) {
 	case event.Prompt:
 		h.say(model.Part{Kind: model.Text, Text: b.Text})

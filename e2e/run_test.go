@@ -21,7 +21,8 @@ func TestEachRequestExtendsTheLast(t *testing.T) {
 		call("read", `{"path":"b.txt"}`), say("again"))
 	w.write("a.txt", "a\n")
 	w.run(0, "run", "--yes", "--verify", "test -e ok", "task")
-	w.run(0, "run", "--yes", "--verify", "test -e ok", "--continue", "more")
+	w.run(0, "run", "--yes", "--continue", "more")
+	w.contains(added(w.server.Requests()[5].Body), "no longer holds")
 
 	previous := ""
 	for i, r := range w.server.Requests() {

@@ -9,4 +9,5 @@ type Command interface {
 type Interrupt struct{}
 
 func (Prompt) command()    {}
+func (Answer) command()    {}
 func (Interrupt) command() {}

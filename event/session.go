@@ -4,12 +4,12 @@ package event
 type Session struct {
 	Version int    `json:"version"`
 	ID      string `json:"id"`
-	Dir     string `json:"dir"`
+	Dir     string `json:"dir" redact:"no"`
 }
 
 // Setup records what a process runs the session with, each time one opens it.
 type Setup struct {
-	Dir    string `json:"dir"`
+	Dir    string `json:"dir" redact:"no"`
 	Host   string `json:"host"`
 	URL    string `json:"url,omitempty"`
 	API    string `json:"api,omitempty"`
@@ -22,6 +22,11 @@ type Setup struct {
 	// Environment is the prompt's picture of the folder. A resumed session keeps
 	// it, so that its requests keep their prefix.
 	Environment string `json:"environment"`
+	// Terms tell the model how its work is checked and limited now.
+	Terms string `json:"terms,omitempty"`
+	// Mode and Sandbox are the limits on calls.
+	Mode    string `json:"mode"`
+	Sandbox string `json:"sandbox"`
 }
 
 // Warning is for the user alone; the model does not see it.

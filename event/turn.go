@@ -4,6 +4,8 @@ import "tenon/model"
 
 // Prompt is the user's message. It starts a turn, which ends with a Result or an Error.
 type Prompt struct {
+	// Turn counts the session's prompts from 1. The session sets it.
+	Turn int    `json:"turn"`
 	Text string `json:"text"`
 }
 

@@ -22,6 +22,8 @@ type Action struct {
 	// Title says in a few words what the call is aimed at.
 	Title  string
 	Access Access
+	// Preview, if set, returns the diff that Run would make now, or the error that it would meet.
+	Preview func(ctx context.Context) (string, error)
 	// Run does the work. Its error goes to the model, along with any output.
 	// Actions that only read may run at the same time.
 	Run func(ctx context.Context) (event.Output, error)

@@ -109,7 +109,10 @@ func conform(name string, v any, s *jsonschema.Schema) (any, error) {
 }
 
 func conformFields(fields map[string]any, s *jsonschema.Schema) (errs []error) {
-	maps.DeleteFunc(fields, func(_ string, v any) bool { return v == nil })
+	maps.DeleteFunc(fields, func(key string, v any) bool {
+		// Other agents' tools take a description, and models add one out of habit.
+		return v == nil || key == "description" && s.Properties != nil && s.Properties[key] == nil
+	})
 	for _, key := range s.Required {
 		if _, ok := fields[key]; !ok {
 			errs = append(errs, fmt.Errorf("%q is missing", key))

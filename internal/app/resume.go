@@ -15,14 +15,18 @@ type past struct {
 	setup event.Setup
 	// finished says whether the last turn did its task.
 	finished bool
+	prompted bool
 }
+
+// lostSetup reports whether the session did work under a setup that is no longer known.
+func (p *past) lostSetup() bool { return p.prompted && p.setup.Dir == "" }
 
 func (p *past) apply(body event.Body) {
 	switch b := body.(type) {
 	case event.Setup:
 		p.setup = b
 	case event.Prompt:
-		p.finished = false
+		p.finished, p.prompted = false, true
 	case event.Result:
 		p.finished = b.Finished
 	}

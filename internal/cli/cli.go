@@ -42,6 +42,8 @@ func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 // Main runs the command line and returns the exit code.
 func Main(args []string, sys System) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A reader that leaves, as head does, must not kill a run halfway.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
@@ -81,6 +83,7 @@ func newRoot(sys System) *cobra.Command {
 		},
 	}
 	o.register(root)
+	cobra.EnableCommandSorting = false
 	root.Flags().VisitAll(hide)
 	root.Flags().BoolVarP(&headless, "print", "p", false, "the same as tenon run")
 	root.SetOut(sys.Stdout)
@@ -88,7 +91,7 @@ func newRoot(sys System) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(sys), newDemo(sys))
+	root.AddCommand(newRun(sys), newDemo(sys), newUndo(sys), newDiff(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
 	return root
 }
 

@@ -33,6 +33,7 @@ func newDemo(sys System) *cobra.Command {
 				"$ tenon run --verify %q %q\n", demo.Verify, demo.Task)
 			return runTask(cmd.Context(), app.Options{
 				Dir: project,
+				Yes: true, // so that it also runs where there is no sandbox
 				// None of the user's settings apply, and nothing is left behind.
 				Env:   []string{"PATH=" + os.Getenv("PATH"), "TENON_HOME=" + filepath.Join(temp, "home")},
 				Flags: map[string]string{"verify": demo.Verify},

@@ -12,11 +12,12 @@ import (
 	"tenon/event"
 	"tenon/internal/app"
 	"tenon/internal/config"
+	"tenon/internal/policy"
 )
 
 type runOptions struct {
 	app.Options
-	json, stdin bool
+	json, stdin, ask bool
 }
 
 func newRun(sys System) *cobra.Command {
@@ -38,23 +39,37 @@ func newRun(sys System) *cobra.Command {
 func (o *runOptions) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	o.Flags = map[string]string{}
-	for _, key := range config.Keys() {
-		set := func(value string) error { o.Flags[key.Name] = value; return nil }
-		if key.Value == "" {
-			flags.BoolFunc(key.Flag(), key.Help, set)
-		} else {
-			flags.Var(setting{key.Value, set}, key.Flag(), key.Help)
-		}
-	}
-	flags.BoolVarP(&o.Yes, "yes", "y", false, "allow commands that are not read-only")
-	flags.BoolVar(&o.TrustProject, "trust-project", false, "take hosts and commands from the project's settings")
+	addSettings(flags, &o.Options, func(string) bool { return true })
+	addPermissions(flags, &o.Options)
+	flags.BoolVar(&o.ask, "ask", false, "put questions to the terminal, where they would be denied")
 	flags.BoolVarP(&o.Continue, "continue", "c", false, "take up this folder's latest session")
 	flags.StringVar(&o.Resume, "resume", "", "take up the session whose `ID` starts so")
 	flags.StringVar(&o.Dir, "cwd", "", "work in `DIR`")
 	flags.BoolVar(&o.stdin, "stdin", false, "wait for the end of stdin, however long it is silent")
 	flags.BoolVar(&o.json, "json", false, "print one JSON event a line")
 	cmd.MarkFlagsMutuallyExclusive("continue", "resume")
+}
+
+// addSettings makes flags of the chosen settings.
+func addSettings(flags *pflag.FlagSet, o *app.Options, chosen func(key string) bool) {
+	o.Flags = map[string]string{}
+	for _, key := range config.Keys() {
+		set := func(value string) error { o.Flags[key.Name] = value; return nil }
+		switch {
+		case !chosen(key.Name):
+		case key.Value == "":
+			flags.BoolFunc(key.Flag(), key.Help, set)
+		default:
+			flags.Var(setting{key.Value, set}, key.Flag(), key.Help)
+		}
+	}
+}
+
+func addPermissions(flags *pflag.FlagSet, o *app.Options) {
+	flags.BoolVarP(&o.Yes, "yes", "y", false, "allow risky calls too; the floor, your rules and the sandbox still hold")
+	flags.BoolVar(&o.TrustProject, "trust-project", false, "take hosts, commands and allow rules from the project's settings")
+	flags.BoolVar(&o.TrustProject, "trust-hooks", false, "")
+	hide(flags.Lookup("trust-hooks"))
 }
 
 // A setting is a flag whose text package config parses.
@@ -85,8 +100,16 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 		fmt.Fprint(sys.Stderr, cmd.UsageString(), "\n")
 		return errors.New("no task was given")
 	}
+	v := newView(sys, o.json)
+	v.terminal = findTerminal(sys, o.ask)
+	defer v.terminal.close()
+	if o.ask && v.terminal == nil {
+		return errors.New("--ask needs a terminal; allow calls with rules or --yes instead")
+	}
+	// A run that was left alone must not wait on a question that its user did not expect.
+	o.Attended = func(mode string) bool { return v.terminal != nil && (o.ask || mode == string(policy.Default)) }
 	o.Env = sys.Env
-	return runTask(cmd.Context(), o.Options, task, newView(sys, o.json))
+	return runTask(cmd.Context(), o.Options, task, v)
 }
 
 // runTask shows one turn. When ctx is done it interrupts the turn, and still shows its end.
@@ -104,6 +127,10 @@ func runTask(ctx context.Context, o app.Options, task string, v *view) error {
 	for e := range s.Events(context.WithoutCancel(ctx), after) {
 		v.show(e)
 		switch b := e.Body.(type) {
+		case event.Question:
+			if answer, ok := v.terminal.ask(ctx, b); ok {
+				_ = s.Send(answer) // refused only if the turn was interrupted meanwhile
+			}
 		case event.Result:
 			if b.Finished {
 				return exit(exitDone)

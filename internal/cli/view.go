@@ -23,6 +23,8 @@ const (
 type view struct {
 	stdout, stderr io.Writer
 	json           bool
+	// terminal is nil if there is none.
+	terminal *terminal
 	// said is the model's last text, held back in case it is the final one.
 	said string
 }
@@ -63,10 +65,10 @@ func (v *view) progress(body event.Body) {
 			v.note("    %s failed: %s", b.Name, clip.Line(failureOf(b), lineWidth))
 		}
 	case event.Notice:
-		if b.Source != "verify" {
-			v.note("  %s: %s", b.Source, clip.Line(b.Text, lineWidth))
-		} else {
+		if b.Source == "verify" {
 			v.note("  finish rejected")
+		} else if b.Source != "setup" {
+			v.note("  %s: %s", b.Source, clip.Line(b.Text, lineWidth))
 		}
 	case event.Verify:
 		v.note("  verify %s", clip.Line(b.Command, lineWidth))
@@ -112,7 +114,7 @@ func (v *view) note(format string, args ...any) {
 
 // failureOf returns the telling end of a failed call's text: a command's status comes last.
 func failureOf(r event.CallResult) string {
-	if r.Name == "sh" || r.Name == "job" {
+	if (r.Name == "sh" || r.Name == "job") && strings.HasSuffix(r.Text, "]") {
 		return r.Text[strings.LastIndexByte(r.Text, '\n')+1:]
 	}
 	return r.Text
@@ -126,7 +128,7 @@ func describeSetup(s event.Setup) string {
 	if s.Why != "" {
 		text += ": " + s.Why
 	}
-	return text
+	return text + fmt.Sprintf("\ntenon: mode %s, sandbox %s", s.Mode, s.Sandbox)
 }
 
 func describeResult(r event.Result) string {
@@ -139,18 +141,11 @@ func describeResult(r event.Result) string {
 	if r.Verified != nil {
 		proof = map[bool]string{true: "verified", false: "not verified"}[*r.Verified]
 	}
-	text := fmt.Sprintf("%s, %s: %s changed, %s, %s", state, proof, count(len(r.Changed), "file"), count(r.Steps, "step"), count(r.Tokens, "token"))
+	text := fmt.Sprintf("%s, %s: %s changed, %s, %s", state, proof, clip.Count(len(r.Changed), "file"), clip.Count(r.Steps, "step"), clip.Count(r.Tokens, "token"))
 	if r.Cost > 0 {
 		text += fmt.Sprintf(", $%.4f", r.Cost)
 	}
 	return text + ", session " + r.Session
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond }

@@ -1,4 +1,5 @@
-// Package clip cuts a command's output down to what is worth reading.
+// Package clip makes short texts for people and models, such as the part of a
+// command's output that is worth reading.
 package clip
 
 import (
@@ -86,4 +87,12 @@ func Line(text string, limit int) string {
 		first += "…"
 	}
 	return first
+}
+
+// Count returns a number with its noun, as in "1 file" and "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

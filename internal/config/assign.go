@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tenon/internal/suggest"
 )
 
 // A Key describes one scalar setting.
@@ -38,18 +40,26 @@ func Keys() []Key {
 	return keys
 }
 
-// lookup finds a struct's field by its key, in any letter case and with - for _.
-// If there is none, it returns the keys that there are.
-func lookup(t reflect.Type, key string) (field reflect.StructField, known []string, ok bool) {
-	plain := strings.NewReplacer("_", "", "-", "")
+// fieldOf finds a struct's field by its key.
+func fieldOf(t reflect.Type, key string) (reflect.StructField, error) {
+	var known []string
 	for field := range t.Fields() {
 		name := field.Tag.Get("key")
-		if strings.EqualFold(plain.Replace(name), plain.Replace(key)) {
-			return field, nil, true
+		if name == "" {
+			continue
+		}
+		if sameKey(name, key) {
+			return field, nil
 		}
 		known = append(known, name)
 	}
-	return reflect.StructField{}, known, false
+	return reflect.StructField{}, fmt.Errorf("unknown key %q; did you mean %q?", key, suggest.Nearest(key, known))
+}
+
+// sameKey overlooks letter case, and how words are joined.
+func sameKey(a, b string) bool {
+	plain := func(key string) string { return strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", "") }
+	return strings.EqualFold(plain(a), plain(b))
 }
 
 // assign parses text into a scalar. Every source of settings ends here, so a

@@ -6,15 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
+
+	"tenon/internal/textfile"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"tenon/internal/suggest"
 )
 
 const (
@@ -30,26 +29,39 @@ type file struct {
 
 // readFile returns the settings in a YAML file, which need not exist.
 func readFile(path string) (layer, error) {
-	l := layer{}
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return l, nil
+	if _, noEntry := os.Lstat(path); errors.Is(noEntry, fs.ErrNotExist) {
+		return layer{}, nil
 	}
 	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
-		return l, fmt.Errorf("%s: settings must be a plain file of at most 1 MiB", path)
+		return layer{}, fmt.Errorf("%s: settings must be a plain file of at most 1 MiB", path)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return l, err
+		return layer{}, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return l, fmt.Errorf("%s: %w", path, err)
+	return parse(path, data)
+}
+
+// parseYAML takes any Unicode encoding that a byte order mark declares, and CRLF.
+func parseYAML(path string, data []byte, mode parser.Mode) (*ast.File, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	parsed, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(data), "\r\n", "\n")), 0)
+	parsed, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), mode)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return l, fmt.Errorf("%s:%d: not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
+		return nil, fmt.Errorf("%s:%d: not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
 	} else if err != nil {
-		return l, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return parsed, nil
+}
+
+func parse(path string, data []byte) (l layer, err error) {
+	parsed, err := parseYAML(path, data, 0)
+	if err != nil {
+		return l, err
 	}
 	f := file{path, map[string]ast.Node{}}
 	for _, doc := range parsed.Docs {
@@ -68,8 +80,12 @@ func (f file) readTop(node ast.Node, l *layer) error {
 			}
 			return nil
 		}
+		if strings.EqualFold(key, "permissions") { // where Claude Code has its rules
+			return f.readTop(value, l)
+		}
 		field, err := f.readField(reflect.ValueOf(&l.Settings).Elem(), key, at, value)
-		if _, blank := value.(*ast.NullNode); !blank {
+		again := slices.ContainsFunc(l.set, func(set reflect.StructField) bool { return set.Name == field.Name })
+		if _, blank := value.(*ast.NullNode); !blank && !again {
 			l.set = append(l.set, field)
 		}
 		return err
@@ -77,9 +93,9 @@ func (f file) readTop(node ast.Node, l *layer) error {
 }
 
 func (f file) readField(into reflect.Value, key string, at, value ast.Node) (reflect.StructField, error) {
-	field, known, ok := lookup(into.Type(), key)
-	if !ok {
-		return field, f.errorAt(at, fmt.Errorf("unknown key %q; did you mean %q?", key, suggest.Nearest(key, known)))
+	field, err := fieldOf(into.Type(), key)
+	if err != nil {
+		return field, f.errorAt(at, err)
 	}
 	return field, f.read(into.FieldByIndex(field.Index), field.Tag, value)
 }
@@ -96,8 +112,15 @@ func (f file) read(into reflect.Value, tag reflect.StructTag, node ast.Node) err
 		if target, ok := f.anchors[n.Value.GetToken().Value]; ok {
 			return f.read(into, tag, target)
 		}
+	}
+	if rules, ok := into.Addr().Interface().(*[]Rule); ok {
+		return f.readRules(rules, node)
+	}
+	switch n := node.(type) {
 	case *ast.LiteralNode:
 		return f.errorAt(n, assign(into, tag, n.Value.Value))
+	case *ast.AliasNode:
+		return f.errorAt(n, errors.New("this alias has no anchor before it"))
 	case ast.ScalarNode:
 		return f.errorAt(n, assign(into, tag, n.GetToken().Value))
 	}
@@ -119,8 +142,28 @@ func (f file) read(into reflect.Value, tag reflect.StructTag, node ast.Node) err
 	return f.errorAt(node, errors.New("one value is expected here; put it in quotes if it holds punctuation"))
 }
 
+// readRules appends a list of rules, or a single one.
+func (f file) readRules(rules *[]Rule, node ast.Node) error {
+	entries := []ast.Node{node}
+	if list, ok := node.(*ast.SequenceNode); ok {
+		entries = list.Values
+	}
+	for _, entry := range entries {
+		rule := Rule{Source: fmt.Sprintf("%s:%d", f.path, entry.GetToken().Position.Line)}
+		into := reflect.ValueOf(&rule.Text)
+		if _, long := entry.(ast.MapNode); long {
+			into = reflect.ValueOf(&rule)
+		}
+		if err := f.read(into.Elem(), "", entry); err != nil {
+			return err
+		}
+		*rules = append(*rules, rule)
+	}
+	return nil
+}
+
 func (f file) eachKey(node ast.Node, visit func(key string, at, value ast.Node) error) error {
-	if node == nil {
+	if _, blank := node.(*ast.NullNode); blank || node == nil {
 		return nil
 	}
 	mapping, ok := node.(ast.MapNode)

@@ -39,5 +39,20 @@ func (f Folders) UserFile() string { return filepath.Join(f.Config, "config.yaml
 // Sessions returns the folder of the journals.
 func (f Folders) Sessions() string { return filepath.Join(f.State, "sessions") }
 
+// Checkpoints returns the folder of the contents that undo needs.
+func (f Folders) Checkpoints() string { return filepath.Join(f.State, "checkpoints") }
+
+// Consent returns the file of approvals and trust.
+func (f Folders) Consent() string { return filepath.Join(f.State, "consent.json") }
+
+// Keys returns the file that lists stored keys. It is not among the settings,
+// which people publish with their dotfiles.
+func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
+
+// Contents lists all that Tenon keeps in the folders.
+func (f Folders) Contents() []string {
+	return []string{f.UserFile(), f.Sessions(), f.Checkpoints(), f.Consent(), f.Keys()}
+}
+
 // ProjectFile returns the path of the settings of the project at root.
 func ProjectFile(root string) string { return filepath.Join(root, ".tenon", "config.yaml") }

@@ -13,10 +13,10 @@ type Sources struct {
 	// Flags holds the flags that were given, by key.
 	Flags  map[string]string
 	Getenv func(string) string
-	// ProjectFile's trusted keys count only with TrustProject.
-	ProjectFile  string
-	TrustProject bool
-	UserFile     string
+	// ProjectFile's trusted keys count only if Trusts accepts them, as Claims spells them.
+	ProjectFile string
+	Trusts      func(claims []string) bool
+	UserFile    string
 }
 
 // Value returns what a flag, or else a variable, sets key to.
@@ -50,11 +50,13 @@ func Load(from Sources) (s Settings, warning string, err error) {
 	if err := errors.Join(userErr, projectErr, variableErr, flagErr); err != nil {
 		return s, "", err
 	}
-	if !from.TrustProject {
-		if ignored := project.dropTrusted(); len(ignored) > 0 {
-			warning = fmt.Sprintf("ignored %s in %s: pass --trust-project if you trust this repository",
-				strings.Join(ignored, ", "), from.ProjectFile)
-		}
+	if claims := project.claims(); len(claims) > 0 && !from.Trusts(claims) {
+		warning = fmt.Sprintf("ignored %s in %s, which is not trusted as it stands: see tenon policy trust, or pass --trust-project",
+			strings.Join(project.dropTrusted(), ", "), from.ProjectFile)
+	}
+	if !from.Given("provider") && variables.BaseURL+flags.BaseURL != "" {
+		// A one-off address must not get the key of the provider in a file.
+		user.Provider, project.Provider = "", ""
 	}
 	for _, l := range []layer{user, project, variables, flags} {
 		if err := l.applyTo(&s); err != nil {
@@ -78,13 +80,31 @@ func readScalars(get func(Key) (source, text string, ok bool)) (layer, error) {
 		if !ok {
 			continue
 		}
-		field, _, _ := lookup(settings.Type(), key.Name)
+		field, _ := fieldOf(settings.Type(), key.Name)
 		if err := assign(settings.FieldByIndex(field.Index), field.Tag, text); err != nil {
 			return l, fmt.Errorf("%s: %w", source, err)
 		}
 		l.set = append(l.set, field)
 	}
 	return l, nil
+}
+
+// Claims returns what a project's settings file asks to be trusted with, as lines "key: value".
+func Claims(projectFile string) ([]string, error) {
+	l, err := readFile(projectFile)
+	return l.claims(), err
+}
+
+func (l layer) claims() (lines []string) {
+	for _, field := range l.set {
+		if _, trusted := field.Tag.Lookup("trusted"); trusted {
+			for _, e := range flatten(field.Tag.Get("key"), reflect.ValueOf(l.Settings).FieldByIndex(field.Index), true) {
+				lines = append(lines, fmt.Sprintf("%s: %q", e.Key, e.Value))
+			}
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }
 
 // dropTrusted unsets the keys that need trust, and returns them.
@@ -115,6 +135,9 @@ func (l layer) applyTo(s *Settings) error {
 	}
 	for _, field := range l.set {
 		to, from := reflect.ValueOf(s).Elem().FieldByIndex(field.Index), reflect.ValueOf(l.Settings).FieldByIndex(field.Index)
+		if to.Kind() == reflect.Slice {
+			from = reflect.AppendSlice(to, from)
+		}
 		if to.Kind() != reflect.Map || to.IsNil() {
 			to.Set(from)
 			continue

@@ -24,8 +24,24 @@ type Settings struct {
 	MaxSteps  Count   `key:"max_steps" value:"N" trusted:"" help:"model replies in a turn, 0 for no limit"`
 	MaxCost   float64 `key:"max_cost" value:"USD" trusted:"" help:"US dollars in a turn, 0 for no limit"`
 
+	Mode    string `key:"mode" value:"MODE" trusted:"" oneof:"default accept-edits plan" help:"what runs without a question (default accept-edits)"`
+	Sandbox string `key:"sandbox" value:"LEVEL" trusted:"" oneof:"off workspace strict" help:"one sandbox level for all commands"`
+	// The rules of all sources add up. A project's limits count without trust.
+	Allow []Rule `key:"allow" trusted:""`
+	Ask   []Rule `key:"ask"`
+	Deny  []Rule `key:"deny"`
+
 	Hosts  map[string]Host  `key:"hosts" trusted:""`
 	Models map[string]Model `key:"models" trusted:""`
+}
+
+// A Rule is a permission rule as a file has it: a text alone, or one with an id and a reason.
+type Rule struct {
+	Text   string `key:"rule"`
+	ID     string `key:"id"`
+	Reason string `key:"reason"`
+	// Source is its file and line.
+	Source string
 }
 
 // A Host is a model server under a name of the user's choice. A host named like

@@ -7,13 +7,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"tenon/event"
 	"tenon/model"
 )
 
-// Blobs is the folder in which a session keeps large things, each once.
+// Blobs is a folder that keeps large things, each once, under its hash.
 type Blobs string
+
+func blobsOf(session string) Blobs { return Blobs(filepath.Join(session, "blobs")) }
 
 // Put stores data and returns its name, which is its SHA-256.
 func (b Blobs) Put(data []byte) (name string, err error) {
@@ -24,8 +27,8 @@ func (b Blobs) Put(data []byte) (name string, err error) {
 
 // PutAs stores data under a name that the caller derived from it.
 func (b Blobs) PutAs(name string, data []byte) error {
-	if _, err := os.Stat(b.Path(name)); err == nil {
-		return nil
+	if now := time.Now(); os.Chtimes(b.Path(name), now, now) == nil {
+		return nil // it is there, and now marked as still wanted
 	}
 	if err := os.MkdirAll(string(b), 0o700); err != nil {
 		return err

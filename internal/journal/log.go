@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ type Log struct {
 	// Dir is the folder in which the session was started.
 	Dir   string
 	Blobs Blobs
+	// Redact, if set before the first Append, rewrites each event on its way in.
+	Redact func(event.Body) event.Body
 
 	lock *flock.Flock
 	file *os.File
@@ -38,6 +41,9 @@ type Log struct {
 // Append writes an event, then applies it to the folds and publishes it. The
 // event survives a kill of the process as soon as Append returns.
 func (l *Log) Append(body event.Body) error {
+	if l.Redact != nil {
+		body = l.Redact(body)
+	}
 	body, err := l.Blobs.storeImages(body)
 	if err != nil {
 		return fmt.Errorf("cannot save the session: %w", err)
@@ -102,6 +108,13 @@ func (l *Log) Fold(apply func(event.Body)) {
 		apply(e.Body)
 	}
 	l.folds = append(l.folds, apply)
+}
+
+// Events returns the events so far, which the caller must not change.
+func (l *Log) Events() []event.Event {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clip(l.events)
 }
 
 // Last returns the number of the latest event.

@@ -19,7 +19,7 @@ import (
 func open(folder string) (l *Log, damaged []int, err error) {
 	l = &Log{
 		ID:    filepath.Base(folder),
-		Blobs: Blobs(filepath.Join(folder, "blobs")),
+		Blobs: blobsOf(folder),
 		lock:  flock.New(filepath.Join(folder, "lock")),
 		grown: make(chan struct{}),
 	}

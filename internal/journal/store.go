@@ -54,6 +54,22 @@ func (s Store) Open(prefix string) (l *Log, warning string, err error) {
 	return l, warning, err
 }
 
+// Read returns the events of the session whose id starts with prefix, whether or
+// not another process has it open.
+func (s Store) Read(prefix string) ([]event.Event, error) {
+	folder, err := s.find(prefix)
+	if err != nil {
+		return nil, err
+	}
+	l := &Log{ID: filepath.Base(folder), Blobs: blobsOf(folder)}
+	if l.file, err = os.Open(filepath.Join(folder, logName)); err != nil {
+		return nil, err
+	}
+	defer l.file.Close()
+	_, err = l.load()
+	return l.events, err
+}
+
 // Latest returns the id of the most recently active session that was started in dir.
 func (s Store) Latest(dir string) (string, error) {
 	entries, err := os.ReadDir(s.group(dir))
@@ -69,7 +85,7 @@ func (s Store) Latest(dir string) (string, error) {
 		}
 	}
 	if id == "" {
-		return "", fmt.Errorf("no session was started in %s; leave out --continue, or use --resume ID", dir)
+		return "", fmt.Errorf("no session was started in %s", dir)
 	}
 	return id, nil
 }
@@ -88,7 +104,7 @@ func (s Store) find(prefix string) (string, error) {
 	}
 	switch len(ids) {
 	case 0:
-		return "", fmt.Errorf("no session id starts with %q; --continue takes up this folder's latest", prefix)
+		return "", fmt.Errorf("no session id starts with %q; the last line of a run gives its id", prefix)
 	case 1:
 		return folder, nil
 	}

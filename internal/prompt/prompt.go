@@ -19,29 +19,35 @@ var system string
 // listingBytes bounds the names of the working folder's entries.
 const listingBytes = 300
 
-// Facts are what sets one session's prompt apart from another's.
-type Facts struct {
-	Instructions, Environment string
-	// Verify is the user's verify command, or "".
-	Verify string
-	// ReadOnlyShell is set if other commands will be denied.
-	ReadOnlyShell bool
-}
-
 // System returns the system prompt. What changes least comes first, for the sake of caches.
-func System(f Facts) string {
-	sections := []string{strings.TrimSpace(system), f.Instructions, f.Environment}
-	if f.Verify != "" {
-		sections = append(sections, fmt.Sprintf("When you finish, the harness runs `%s`. The task is done only if that passes.", f.Verify))
-	}
-	if f.ReadOnlyShell {
-		sections = append(sections, "In this session sh runs only read-only commands.")
-	}
-	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n\n")
+func System(instructions, environment string) string {
+	return paragraphs(strings.TrimSpace(system), instructions, environment)
 }
 
-// Environment returns a short picture of where the model works. The test command may be "".
-func Environment(w *workspace.Workspace, testCommand string) string {
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(s string) bool { return s == "" }), "\n\n")
+}
+
+// Terms tells the model of the user's verify command, which may be "", and of plan mode.
+func Terms(verify string, planning bool) string {
+	var checked, limited string
+	if verify != "" {
+		checked = fmt.Sprintf("When you finish, the harness runs `%s`. The task is done only if that passes.", verify)
+	}
+	if planning {
+		limited = "This is plan mode: you can read but change nothing. Answer with a plan."
+	}
+	return paragraphs(checked, limited)
+}
+
+// NewTerms announces terms that replace those in the system prompt.
+func NewTerms(terms string) string {
+	return paragraphs("What you were told of a verify command or of plan mode no longer holds.", terms)
+}
+
+// Environment returns a short picture of where and on what terms the model works.
+// The test command may be "".
+func Environment(w *workspace.Workspace, testCommand, terms string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Started %s on %s in %s", time.Now().Format(time.DateOnly), runtime.GOOS, w.Dir)
 	switch {
@@ -56,7 +62,7 @@ func Environment(w *workspace.Workspace, testCommand string) string {
 	if testCommand != "" {
 		fmt.Fprintf(&b, "\nTests: `%s`", testCommand)
 	}
-	return b.String()
+	return paragraphs(b.String(), terms)
 }
 
 func listing(dir string) string {

@@ -25,8 +25,8 @@ type Evidence struct {
 	// failures counts this turn's failed receipts, and streak those at its end
 	// with no change between them.
 	failures, streak int
-	// running counts the calls that have begun and have no result yet.
-	running int
+	// running is set from a checkpoint until what changed after it is known.
+	running bool
 	// concluded is set if the last turn came to its own end.
 	concluded bool
 }
@@ -35,16 +35,19 @@ type Evidence struct {
 func (e *Evidence) Apply(body event.Body) {
 	switch b := body.(type) {
 	case event.Prompt:
-		lost := e.running > 0
 		*e = Evidence{
-			changes: map[string]event.Change{}, unsure: !e.concluded && (e.MayHaveChanged() || lost),
-			receipt: e.receipt, editedSince: e.editedSince || lost, ranSince: true,
+			unsure:  !e.concluded && (e.MayHaveChanged() || e.running),
+			receipt: e.receipt, editedSince: e.editedSince, ranSince: e.ranSince || e.running,
 		}
-	case event.Call:
-		e.running++
-	case event.CallResult:
-		e.running--
-		e.applyOutput(b.Output)
+	case event.Checkpoint:
+		e.running = true
+	case event.Changed:
+		if e.running = false; b.By != event.ByVerify {
+			e.applyChanges(b)
+		}
+	case event.Rewind:
+		e.editedSince = e.editedSince || len(b.Changes) > 0
+		e.concluded = e.concluded || len(b.Files) > 0 && !b.Redo
 	case event.Receipt:
 		e.receipt, e.checked, e.editedSince, e.ranSince = b, true, false, false
 		if !b.Passed() {
@@ -56,13 +59,13 @@ func (e *Evidence) Apply(body event.Body) {
 	}
 }
 
-func (e *Evidence) applyOutput(output event.Output) {
-	e.unsure = e.unsure || output.Unwatched
-	e.ranSince = e.ranSince || output.MayWrite
+func (e *Evidence) applyChanges(changed event.Changed) {
+	e.unsure = e.unsure || changed.Partial
+	e.ranSince = e.ranSince || changed.Command != "" || changed.Partial
 	if e.changes == nil {
 		e.changes = map[string]event.Change{}
 	}
-	for _, c := range output.Changes {
+	for _, c := range changed.Files {
 		if earlier, ok := e.changes[c.Path]; ok {
 			c.Before = earlier.Before
 		}
@@ -95,10 +98,11 @@ func (e *Evidence) Verified() *bool {
 }
 
 // reusable returns the latest receipt if running its command again would tell
-// nothing new. A tree id does not cover ignored files, so a failure, which an
-// install may have mended, is reused only if no command has run since.
+// nothing new. A tree id does not cover ignored files, so nothing is reused after
+// the model may have written one. Nor is a failure of an earlier turn, as the user
+// may have installed what was missing.
 func (e *Evidence) reusable(command, dir, tree string) (event.Receipt, bool) {
 	r := e.receipt
-	fresh := tree != "" && r.Tree == tree && r.Command == command && r.Dir == dir && !e.editedSince
-	return r, fresh && (r.Passed() || !e.ranSince)
+	fresh := tree != "" && r.Tree == tree && r.Command == command && r.Dir == dir && !e.editedSince && !e.ranSince
+	return r, fresh && (r.Passed() || e.checked)
 }

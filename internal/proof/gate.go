@@ -7,6 +7,7 @@ import (
 
 	"tenon/agent"
 	"tenon/event"
+	"tenon/internal/sandbox"
 )
 
 // maxStreak is how many failures with no change between them end a turn.
@@ -16,11 +17,13 @@ const maxStreak = 3
 type Required struct {
 	*Prover
 	Command string
+	// Confine gives the command its sandbox.
+	Confine func(context.Context) context.Context
 }
 
 // Judge implements agent.Gate.
 func (g Required) Judge(ctx context.Context, _ string) (agent.Verdict, error) {
-	receipt, err := g.Prove(ctx, g.Command)
+	receipt, err := g.Prove(g.Confine(ctx), g.Command)
 	switch {
 	case err != nil || receipt.Passed():
 		return agent.Verdict{}, err
@@ -36,8 +39,8 @@ type Detected struct {
 	*Prover
 	// Command is what was detected at the start. If it is "", the gate looks again.
 	Command string
-	// Refusal says why a command may not run, or "" if it may.
-	Refusal func(command string) string
+	// Clear returns the context to run a command in, or says why it may not run.
+	Clear func(ctx context.Context, command string) (context.Context, error)
 }
 
 // Judge implements agent.Gate.
@@ -49,10 +52,13 @@ func (g Detected) Judge(ctx context.Context, _ string) (agent.Verdict, error) {
 	if command == "" {
 		return agent.Verdict{}, g.Log.Append(event.Warning{Message: "not checked: no test command was found; name one with --verify"})
 	}
-	if refusal := g.Refusal(command); refusal != "" {
-		return agent.Verdict{}, g.Log.Append(event.Warning{Message: fmt.Sprintf("not checked with `%s`: %s", command, refusal)})
+	confined, refusal := g.Clear(ctx, command)
+	if ctx.Err() != nil {
+		return agent.Verdict{}, ctx.Err()
+	} else if refusal != nil {
+		return agent.Verdict{}, g.Log.Append(event.Warning{Message: fmt.Sprintf("not checked with `%s`: %v", command, refusal)})
 	}
-	receipt, err := g.Prove(ctx, command)
+	receipt, err := g.Prove(confined, command)
 	switch {
 	case err != nil || receipt.Passed():
 		return agent.Verdict{}, err
@@ -65,6 +71,9 @@ func (g Detected) Judge(ctx context.Context, _ string) (agent.Verdict, error) {
 
 func (p *Prover) reject(r event.Receipt, advice string) agent.Verdict {
 	outcome := fmt.Sprintf("exited with %d", r.Exit)
+	if meaning := sandbox.ExplainExit(r.Exit); meaning != "" {
+		outcome += " (" + meaning + ")"
+	}
 	if r.TimedOut {
 		outcome = fmt.Sprintf("did not end within %v", p.Limit)
 	}

@@ -2,9 +2,14 @@ package proof
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"tenon/event"
+	"tenon/internal/checkpoint"
 	"tenon/internal/clip"
 	"tenon/internal/journal"
 	"tenon/internal/sandbox"
@@ -20,6 +25,7 @@ type Prover struct {
 	Evidence  *Evidence
 	Workspace *workspace.Workspace
 	Runner    *sandbox.Runner
+	Tracker   *checkpoint.Tracker
 	Limit     time.Duration
 	// TailBytes is the most output that a receipt holds.
 	TailBytes int
@@ -28,32 +34,53 @@ type Prover struct {
 // Prove records and returns a receipt for command on the present tree. It runs
 // the command unless a fresh receipt says how that would end.
 func (p *Prover) Prove(ctx context.Context, command string) (event.Receipt, error) {
-	dir := workspace.Display(p.Workspace.Root, p.Workspace.Dir)
-	tree, err := p.treeID(ctx)
-	if err != nil {
-		return event.Receipt{}, err
+	receipt, altered, err := p.attempt(ctx, command)
+	if err != nil || !receipt.Passed() || altered == "" {
+		return receipt, err
 	}
-	if receipt, ok := p.Evidence.reusable(command, dir, tree); ok {
-		receipt.Reused = true
-		return receipt, p.Log.Append(receipt)
+	// The pass was for files that are no longer so. A formatter or a generator in the
+	// command settles at the second run, and a change from elsewhere is tested by it.
+	if receipt, altered, err = p.attempt(ctx, command); err == nil && receipt.Passed() && altered != "" {
+		err = p.Log.Append(event.Warning{Message: fmt.Sprintf("%s changed during each run of `%s`, so the receipt is for its earlier content", altered, command)})
+	}
+	return receipt, err
+}
+
+// attempt also returns a file that was there at the start, and changed during the run.
+func (p *Prover) attempt(ctx context.Context, command string) (r event.Receipt, altered string, err error) {
+	r = event.Receipt{Command: command, Dir: workspace.Display(p.Workspace.Root, p.Workspace.Dir)}
+	if r.Tree, err = p.treeID(ctx); err != nil {
+		return r, "", err
+	}
+	if earlier, ok := p.Evidence.reusable(command, r.Dir, r.Tree); ok {
+		earlier.Reused = true
+		return earlier, "", p.Log.Append(earlier)
 	}
 	if err := p.Log.Append(event.Verify{Command: command}); err != nil {
-		return event.Receipt{}, err
+		return r, "", err
 	}
+	changes, trackErr := p.Tracker.Around(ctx, event.ByVerify, command, func() { err = p.run(ctx, &r) })
+	if err = errors.Join(err, trackErr); err != nil {
+		return r, "", err
+	}
+	if i := slices.IndexFunc(changes, func(c event.Change) bool { return c.Before.ID != "" }); i >= 0 {
+		altered = workspace.Display(p.Workspace.Dir, changes[i].Path)
+	}
+	return r, altered, p.Log.Append(r)
+}
+
+// run fills in what a receipt says of its command's run.
+func (p *Prover) run(ctx context.Context, r *event.Receipt) error {
 	started := time.Now()
-	run, err := p.Runner.Run(ctx, command, p.Limit)
+	run, err := p.Runner.Run(ctx, r.Command, p.Limit)
 	if err != nil {
-		return event.Receipt{}, err
+		return err
 	}
-	receipt := event.Receipt{
-		Command: command, Dir: dir, Tree: tree, Exit: run.Exit, TimedOut: run.TimedOut,
-		Started: started.UTC().Truncate(time.Millisecond), DurationMS: time.Since(started).Milliseconds(),
-	}
-	receipt.Tail = clip.Output(run.Output, p.TailBytes, !receipt.Passed())
-	if receipt.Digest, err = p.Log.Blobs.Put(run.Output); err != nil {
-		return event.Receipt{}, err
-	}
-	return receipt, p.Log.Append(receipt)
+	r.Exit, r.TimedOut = run.Exit, run.TimedOut
+	r.Started, r.DurationMS = started.UTC().Truncate(time.Millisecond), time.Since(started).Milliseconds()
+	r.Tail = strings.TrimSpace(clip.Output(run.Output, p.TailBytes, !r.Passed()) + "\n" + strings.Join(run.Notes, "\n"))
+	r.Digest, err = p.Log.Blobs.Put(run.Output)
+	return err
 }
 
 // treeID returns "" with a warning if git cannot tell. The command's verdict

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -66,4 +67,13 @@ func readKey(variable string, getenv func(string) string) (string, error) {
 		return "", fmt.Errorf("set %s to give the key alone, as one word of ASCII", source)
 	}
 	return key, nil
+}
+
+// KeyVariable returns the variable that holds the key of a preset or a named host.
+func KeyVariable(s config.Settings, name string) (string, error) {
+	p, host, err := connector{Settings: s, presets: presets()}.lookUp(name)
+	if variable := cmp.Or(host.KeyEnv, p.keyEnv); err != nil || variable != "" {
+		return variable, err
+	}
+	return "", fmt.Errorf("%s takes no key; to give it one, first set hosts.%[1]s.key_env to the name of a variable", name)
 }

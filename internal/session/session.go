@@ -21,6 +21,8 @@ type Parts struct {
 	Agent     *agent.Agent
 	Evidence  *proof.Evidence
 	Workspace *workspace.Workspace
+	// Questions is nil if there is nobody to ask.
+	Questions *Questions
 	// Release ends whatever the parts keep running.
 	Release func() error
 }
@@ -33,10 +35,19 @@ type Session struct {
 	// interrupt ends the running turn. It is nil between turns.
 	interrupt context.CancelFunc
 	turns     sync.WaitGroup
+	lastTurn  int
 }
 
 // New returns an idle session.
-func New(parts Parts) *Session { return &Session{parts: parts} }
+func New(parts Parts) *Session {
+	s := &Session{parts: parts}
+	parts.Log.Fold(func(body event.Body) {
+		if prompt, ok := body.(event.Prompt); ok { // appended only with mu held
+			s.lastTurn = prompt.Turn
+		}
+	})
+	return s
+}
 
 // ID returns the session's id.
 func (s *Session) ID() string { return s.parts.Log.ID }
@@ -48,6 +59,11 @@ func (s *Session) Send(command event.Command) error {
 	switch c := command.(type) {
 	case event.Prompt:
 		return s.startTurn(c)
+	case event.Answer:
+		if s.parts.Questions == nil {
+			return errors.New("this session asks no questions")
+		}
+		return s.parts.Questions.answer(c)
 	case event.Interrupt:
 		if s.interrupt != nil {
 			s.interrupt()
@@ -72,6 +88,7 @@ func (s *Session) startTurn(prompt event.Prompt) error {
 	if s.interrupt != nil {
 		return errors.New("a turn is running; wait for its end or interrupt it")
 	}
+	prompt.Turn = s.lastTurn + 1
 	if err := s.parts.Log.Append(prompt); err != nil {
 		return err
 	}

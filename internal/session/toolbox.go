@@ -9,11 +9,11 @@ import (
 
 	"tenon/agent"
 	"tenon/event"
+	"tenon/internal/checkpoint"
 	"tenon/internal/clip"
-	"tenon/internal/journal"
 	"tenon/internal/policy"
 	"tenon/internal/sandbox"
-	"tenon/internal/workspace"
+	"tenon/internal/secret"
 	"tenon/model"
 	"tenon/tool"
 )
@@ -21,21 +21,19 @@ import (
 // checkLimit is the time that the check command gets after one edit.
 const checkLimit = 5 * time.Minute
 
-// A Toolbox is the one path of every call: policy judges it, it runs, and what it
-// changed is noted.
+// A Toolbox is the one path of every call: policy, approval, checkpoint, sandbox.
+// The journal then redacts what comes out.
 type Toolbox struct {
 	Tools   []tool.Tool
-	Policy  policy.Policy
-	Log     *journal.Log
-	Runner  *sandbox.Runner
-	Watcher *workspace.Watcher
-	// Check runs after each edit, if it is not "".
-	Check string
+	Guard   *Guard
+	Tracker *checkpoint.Tracker
+	Secrets *secret.Redactor
+
+	// Check, if it is not "", is run by Runner after each edit.
+	Check  string
+	Runner *sandbox.Runner
 	// PageBytes is the most output of Check that a result may hold.
 	PageBytes int
-
-	// blind is set once the workspace has proved too large to watch.
-	blind bool
 }
 
 // Specs implements agent.Toolbox.
@@ -49,91 +47,84 @@ func (b *Toolbox) Specs() []model.ToolSpec {
 
 // Plan implements agent.Toolbox.
 func (b *Toolbox) Plan(call model.Part) agent.Step {
-	action, err := b.prepare(call)
+	name, action, err := b.prepare(call)
 	if err != nil {
-		return refuse("", err.Error())
+		return agent.Step{Parallel: true, Run: func(context.Context) event.Output { return failed(event.Output{}, err) }}
 	}
-	decision := b.Policy.Judge(action.Access)
-	if decision.Refusal != "" {
-		return refuse(action.Title, "Denied: "+decision.Refusal+". Do not try to get around this; do what you can without it.")
+	decision := b.Guard.Policy.Judge(name, action.Access)
+	readOnly := decision.Class == policy.ReadOnly && !action.Access.Awaits
+	return agent.Step{
+		Title:    action.Title,
+		Parallel: readOnly && decision.Verdict == policy.Allow && !action.Access.Ordered,
+		Run: func(ctx context.Context) event.Output {
+			defer b.Secrets.Refresh()
+			if mark := b.Secrets.MarkIn(call.Args); mark != "" && !readOnly {
+				return failed(event.Output{}, fmt.Errorf("%s stands for a secret that you cannot see, and must not be written anywhere; "+
+					"edit around it, or use its variable", mark))
+			}
+			confined, err := b.Guard.Clear(ctx, name, action, decision)
+			if err != nil {
+				return failed(event.Output{}, err)
+			}
+			return failed(b.run(confined, action, readOnly))
+		},
 	}
-	run := func(ctx context.Context) event.Output { return perform(ctx, action) }
-	switch {
-	case decision.ReadOnly:
-	case len(action.Access.Writes) > 0:
-		run = func(ctx context.Context) event.Output { return b.checked(ctx, perform(ctx, action)) }
-	default:
-		run = func(ctx context.Context) event.Output { return b.watched(ctx, action) }
-	}
-	return agent.Step{Title: action.Title, Parallel: decision.ReadOnly && !action.Access.Ordered, Run: run}
 }
 
-func (b *Toolbox) prepare(call model.Part) (tool.Action, error) {
+func (b *Toolbox) prepare(call model.Part) (name string, action tool.Action, err error) {
 	if call.Fault != "" {
-		return tool.Action{}, errors.New(call.Fault)
+		return "", action, errors.New(call.Fault)
 	}
 	var names []string
 	for _, t := range b.Tools {
-		if strings.EqualFold(t.Spec().Name, call.Name) {
-			return t.Prepare(call.Args)
+		if name = t.Spec().Name; strings.EqualFold(name, call.Name) {
+			action, err = t.Prepare(call.Args)
+			return name, action, err
 		}
-		names = append(names, t.Spec().Name)
+		names = append(names, name)
 	}
-	return tool.Action{}, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
+	return "", action, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
 }
 
-func refuse(title, reason string) agent.Step {
-	run := func(context.Context) event.Output { return event.Output{Text: reason, Failed: true} }
-	return agent.Step{Title: title, Parallel: true, Run: run}
+func (b *Toolbox) run(ctx context.Context, action tool.Action, readOnly bool) (output event.Output, err error) {
+	// A command cannot say what it writes, so the files are looked at around it.
+	if !readOnly && (action.Access.Command != "" || action.Access.Awaits) {
+		_, trackErr := b.Tracker.Around(ctx, event.ByModel, action.Access.Command, func() { output, err = action.Run(ctx) })
+		return output, errors.Join(err, trackErr)
+	}
+	if output, err = action.Run(ctx); len(output.Changes) == 0 {
+		return output, err
+	}
+	if err = errors.Join(err, b.Tracker.Edited(output.Changes)); err == nil && b.Check != "" {
+		output.Text += b.check(ctx)
+	}
+	return output, err
 }
 
-func perform(ctx context.Context, action tool.Action) event.Output {
-	output, err := action.Run(ctx)
-	if err != nil {
-		output.Text, output.Failed = strings.TrimPrefix(output.Text+"\n"+err.Error(), "\n"), true
+// check returns what to add to an edit's result: nothing if the check command passes.
+func (b *Toolbox) check(ctx context.Context) string {
+	var run sandbox.Run
+	var err error
+	_, trackErr := b.Tracker.Around(ctx, event.ByCheck, b.Check, func() {
+		run, err = b.Runner.Run(b.Guard.ForUser(ctx, b.Check), b.Check, checkLimit)
+	})
+	if err = errors.Join(err, trackErr); ctx.Err() != nil || err == nil && run.Exit == 0 {
+		return ""
+	}
+	// If this cannot be written, neither can the call's result, which ends the turn.
+	_ = b.Tracker.Log.Append(event.Warning{Message: fmt.Sprintf("`%s` fails after this edit", b.Check)})
+	text := strings.Join(append([]string{clip.Output(run.Output, b.PageBytes, true)}, run.Notes...), "\n")
+	return fmt.Sprintf("\nThe edit was made, but `%s` fails:\n%s", b.Check, failed(event.Output{Text: text}, err).Text)
+}
+
+// failed adds an error, if there is one, to an output.
+func failed(output event.Output, err error) event.Output {
+	if err == nil {
+		return output
+	}
+	output.Text, output.Failed = strings.TrimPrefix(output.Text+"\n"+err.Error(), "\n"), true
+	if _, ok := errors.AsType[Denial](err); ok {
+		output.Text += "\nDo not try to get around this. Go on without it, or give up."
 	}
 	return output
-}
-
-// watched runs an action that cannot say what it writes, between two looks at the
-// files. What changed before the first look was somebody else's doing.
-func (b *Toolbox) watched(ctx context.Context, action tool.Action) event.Output {
-	_, before := b.look(ctx)
-	if ctx.Err() != nil {
-		return event.Output{Text: "Not run: the user interrupted.", Failed: true}
-	}
-	output := perform(ctx, action)
-	// An interrupted command has changed files too.
-	changes, after := b.look(context.WithoutCancel(ctx))
-	output.Changes, output.MayWrite, output.Unwatched = changes, true, !before || !after || b.Runner.Busy()
-	return output
-}
-
-func (b *Toolbox) look(ctx context.Context) (_ []event.Change, ok bool) {
-	if b.blind {
-		return nil, false
-	}
-	changes, err := b.Watcher.Changes(ctx)
-	if err != nil && ctx.Err() == nil {
-		b.blind = workspace.TooLarge(err)
-		// If this cannot be written, neither can the call's result, which ends the turn.
-		_ = b.Log.Append(event.Warning{Message: "cannot tell which files a command changes: " + err.Error()})
-	}
-	return changes, err == nil
-}
-
-// checked runs the check command after an edit, and adds its failure to the edit's output.
-func (b *Toolbox) checked(ctx context.Context, edit event.Output) event.Output {
-	if b.Check == "" || len(edit.Changes) == 0 {
-		return edit
-	}
-	check := b.watched(ctx, tool.Action{Run: func(ctx context.Context) (event.Output, error) {
-		run, err := b.Runner.Run(ctx, b.Check, checkLimit)
-		return event.Output{Text: clip.Output(run.Output, b.PageBytes/2, true), Failed: run.Exit != 0}, err
-	}})
-	edit.Changes = append(edit.Changes, check.Changes...)
-	if check.Failed && ctx.Err() == nil {
-		edit.Text += fmt.Sprintf("\nThe edit was made, but `%s` fails:\n%s", b.Check, check.Text)
-	}
-	return edit
 }

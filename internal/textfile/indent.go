@@ -56,6 +56,25 @@ func (s style) indent(columns int) string {
 	return strings.Repeat(" ", columns)
 }
 
+// sameNesting reports whether each line is deeper than, level with or shallower than
+// the others in both texts alike. Where indentation has meaning, other nesting is other
+// code. A first line that was quoted without its indentation says nothing.
+func sameNesting(quoted, actual []line) bool {
+	var depths [][2]int
+	for i, l := range quoted {
+		if l.body != "" && (i > 0 || l.indent != "" || actual[i].indent == "") {
+			depths = append(depths, [2]int{columns(l.indent), columns(actual[i].indent)})
+		}
+	}
+	slices.SortFunc(depths, func(a, b [2]int) int { return a[0] - b[0] })
+	for i := 1; i < len(depths); i++ {
+		if cmp.Compare(depths[i][0], depths[i-1][0]) != cmp.Compare(depths[i][1], depths[i-1][1]) {
+			return false
+		}
+	}
+	return true
+}
+
 // reindenter returns a function from the model's indentation to the file's. A depth
 // that was quoted becomes what it matched. Any other is counted in levels from the
 // nearest of those.

@@ -63,8 +63,11 @@ func (q query) findAt(tier Tier, text string) (spans []span) {
 			break
 		}
 		start, end := from+i, from-before+i+len(needle)-after
-		spans = append(spans, span{v.source(start, before == 0), v.source(end, after == 1)})
-		from = start + 1
+		s := span{v.source(start, before == 0), v.source(end, after == 1)}
+		if from = start + 1; tier == Indentation && !sameNesting(splitLines(q.old), splitLines(text[s.start:s.end])) {
+			continue
+		}
+		spans = append(spans, s)
 		if q.all {
 			from = end + after
 		}

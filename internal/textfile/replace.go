@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -25,11 +26,20 @@ func Replace(text string, e Edit, loosest Tier) (string, Match, error) {
 	if e.Old == "" {
 		return "", Match{}, errors.New("the text to replace is empty")
 	}
+	if e.changesLineEnds() && strings.Contains(text, e.Old) {
+		return replaceLiterally(text, e)
+	}
 	restore := func(s string) string { return s }
 	if strings.TrimSpace(e.Old) != "" { // or the added line end would be a match of its own
 		text, restore = terminate(text)
 	}
-	spans, tier := query{old: e.Old, loosest: loosest, all: e.All}.find(text)
+	q := query{old: e.Old, loosest: loosest, all: e.All}
+	spans, tier := q.find(text)
+	if len(spans) > 0 && tier < Indentation && loosest == Indentation && e.quotesTooShallow(text, spans[0]) {
+		if whole := q.findAt(Indentation, text); len(whole) == len(spans) && whole[0].end >= spans[0].end && whole[0].start < spans[0].start {
+			spans, tier = whole, Indentation
+		}
+	}
 	if len(spans) == 0 {
 		return "", Match{}, notFound(text, e.Old)
 	}
@@ -38,6 +48,30 @@ func Replace(text string, e Edit, loosest Tier) (string, Match, error) {
 	}
 	edited, err := splice(text, spans, tier, e)
 	return restore(edited), Match{lineNumber(text, spans[0].start), len(spans), tier}, err
+}
+
+// changesLineEnds reports whether line ends are all that the edit is about.
+func (e Edit) changesLineEnds() bool {
+	return e.Old != e.New && strings.ReplaceAll(e.Old, "\r", "") == strings.ReplaceAll(e.New, "\r", "")
+}
+
+func replaceLiterally(text string, e Edit) (string, Match, error) {
+	match := Match{Line: lineNumber(text, strings.Index(text, e.Old)), Count: strings.Count(text, e.Old)}
+	if match.Count > 1 && !e.All {
+		return "", Match{}, fmt.Errorf("old matches %d times; set all to change every line end", match.Count)
+	}
+	// Ends that are as wanted already must not gain a second CR.
+	if strings.Contains(e.New, e.Old) {
+		text = strings.ReplaceAll(text, e.New, e.Old)
+	}
+	return strings.ReplaceAll(text, e.Old, e.New), match, nil
+}
+
+// quotesTooShallow reports whether old matched only the end of a line's indentation,
+// so that the lines which new adds would be indented too little.
+func (e Edit) quotesTooShallow(text string, s span) bool {
+	before := text[strings.LastIndexByte(text[:s.start], '\n')+1 : s.start]
+	return before != "" && parseLine(before).body == "" && parseLine(e.Old).indent != "" && strings.Contains(strings.TrimRight(e.New, "\r\n"), "\n")
 }
 
 // Rewrite returns content in the manner of the text that it replaces: unchanged

@@ -7,16 +7,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
 // gitTimeout bounds one call, so that a huge folder cannot stall a session.
-const gitTimeout = 20 * time.Second
+const gitTimeout = 10 * time.Second
 
-var errTooLarge = errors.New("holds too many files")
+var errTooLarge = errors.New("is too large")
 
 // TooLarge reports whether err comes from the size of a folder, so that trying again is no use.
 func TooLarge(err error) bool { return errors.Is(err, errTooLarge) }
@@ -37,7 +36,7 @@ type gitCall struct {
 }
 
 func (w *Workspace) git(ctx context.Context, call gitCall, args ...string) (string, error) {
-	gitDir := filepath.Join(w.Root, ".git")
+	gitDir := w.gitDir
 	if !w.Repo {
 		var err error
 		if gitDir, err = w.scratch.path(); err != nil {
@@ -116,26 +115,23 @@ func (w *Workspace) index(ctx context.Context, paths ...string) ([]indexEntry, e
 	return entries, err
 }
 
+// status returns lines "XY PATH", where X compares the index with HEAD, and Y the file with the index.
+func (w *Workspace) status(ctx context.Context, call gitCall, paths ...string) ([]string, error) {
+	out, err := w.git(ctx, call, append([]string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all", "--"}, paths...)...)
+	return records(out), err
+}
+
 // differing lists the paths whose files are not as the index has them, untracked
 // ones included. An untracked repository ends with a slash; submodules are left out.
 func (w *Workspace) differing(ctx context.Context, call gitCall) ([]string, error) {
-	out, err := w.git(ctx, call, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+	lines, err := w.status(ctx, call)
 	var paths []string
-	for _, line := range records(out) { // "XY PATH", where Y compares the file with the index
+	for _, line := range lines {
 		if line[1] != ' ' {
 			paths = append(paths, line[3:])
 		}
 	}
 	return paths, err
-}
-
-// Committed reports whether git's index holds the content id for path.
-func (w *Workspace) Committed(ctx context.Context, path, id string) bool {
-	if !w.Repo || !Within(w.Root, path) {
-		return false
-	}
-	entries, _ := w.index(ctx, Display(w.Root, path))
-	return len(entries) == 1 && entries[0].id == id
 }
 
 func gitMissing(err error) bool { return errors.Is(err, exec.ErrNotFound) }

@@ -3,15 +3,7 @@ package workspace
 import (
 	"fmt"
 	"io/fs"
-	"os"
-	"sync/atomic"
 	"time"
-)
-
-// Files past these sizes are told apart by their status alone.
-const (
-	maxFileBytes = 32 << 20
-	maxScanBytes = 512 << 20
 )
 
 // A stamp is the status of a file or link. It is zero for anything else.
@@ -38,17 +30,10 @@ func settled(nanos int64, t time.Time) bool {
 	return nanos != 0 && nanos < t.Add(-tick).UnixNano()
 }
 
-// contentID reads the file and returns its blob id. For a file that is too large
-// or unreadable, it returns an id that changes with the status.
-func (s stamp) contentID(path string, budget *atomic.Int64) string {
-	if !s.mode.IsRegular() {
-		target, _ := os.Readlink(path)
-		return BlobID([]byte(target))
-	}
-	if s.size <= maxFileBytes && budget.Add(-s.size) >= 0 {
-		if data, err := os.ReadFile(path); err == nil {
-			return BlobID(data)
-		}
-	}
-	return fmt.Sprintf("unread-%d-%d", s.size, s.modified)
-}
+// unreadID stands in for the id of a file that was not read. It changes with the status.
+func (s stamp) unreadID() string { return fmt.Sprintf("%s%d-%d", unread, s.size, s.modified) }
+
+const unread = "unread-"
+
+// MadeAfter reports whether what is at path was made after t, as far as the file system tells.
+func MadeAfter(path string, t time.Time) bool { return birthOf(path) >= t.UnixNano() }

@@ -17,6 +17,10 @@ var recordPaths = []string{
 	"feature_list.json", "PROGRESS.md", "session-handoff.md",
 }
 
+// maxHashedBytes is the size past which an uncommitted file, such as a data set,
+// counts in a tree id by its size and time. Reading it would delay every finish.
+const maxHashedBytes = 128 << 20
+
 // TreeID returns the id of the tree that git would commit from the working
 // files, less the records of the work. A nested repository with uncommitted
 // changes counts with its own tree id in place of its commit.
@@ -59,6 +63,8 @@ func (w *Workspace) stage(ctx context.Context, call gitCall) error {
 	for _, path := range slices.DeleteFunc(paths, isRecord) {
 		if repo, ok := strings.CutSuffix(path, "/"); ok {
 			repos = append(repos, repo)
+		} else if s := stampOf(filepath.Join(w.Root, path)); s.size > maxHashedBytes {
+			entries.WriteString("100644 " + BlobID([]byte(s.unreadID())) + "\t" + path + "\x00")
 		} else {
 			files.WriteString(path + "\x00")
 		}

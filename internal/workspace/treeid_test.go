@@ -102,9 +102,8 @@ func TestGitRunsNothingThatTheRepositoryNames(t *testing.T) {
 		git config filter.z.required true
 		printf 'a filter=x=y\nc filter=z\n' > .gitattributes; echo b > a; printf 'd\r\n' > c`)
 	treeID(t, dir)
-	if _, err := open(t, dir).Watch().Changes(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	watch(t, dir)
+	open(t, dir).Uncommitted()
 	if _, err := os.Stat(filepath.Join(dir, "ran.log")); err == nil {
 		t.Error("the repository's program ran")
 	}
@@ -115,6 +114,23 @@ func TestAnIgnoredFolderIsItsOwnWorkspace(t *testing.T) {
 	for name, root := range map[string]string{"ignored": filepath.Join(dir, "ignored"), "kept": dir} {
 		if got := open(t, filepath.Join(dir, name)).Root; got != root {
 			t.Errorf("the root of %s is %s, want %s", name, got, root)
+		}
+	}
+}
+
+// A worktree that is mounted into a container without its repository looks like this.
+func TestAGitFileThatLeadsNowhereIsNoRepository(t *testing.T) {
+	dir := gittest.Folder(t, t.TempDir(), "echo 'gitdir: /nowhere/.git/worktrees/w' > .git; echo a > a")
+	if names, err := open(t, dir).Files(t.Context(), dir); err != nil || len(names) != 1 || treeID(t, dir) == "" {
+		t.Errorf("got %q, %v", names, err)
+	}
+}
+
+func TestOnlyARealWorktreeSharesItsProject(t *testing.T) {
+	dir := gittest.Folder(t, t.TempDir(), "mkdir main fake; cd main"+gittest.Commit+"git worktree add -q ../real; cp ../real/.git ../fake")
+	for name, want := range map[string]string{"main": "main", "real": "main", "fake": "fake"} {
+		if got := Display(dir, open(t, filepath.Join(dir, name)).Project()); got != want {
+			t.Errorf("the project of %s is %s", name, got)
 		}
 	}
 }

@@ -1,9 +1,9 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -11,183 +11,140 @@ import (
 	"time"
 
 	"tenon/event"
+	"tenon/internal/parallel"
+	"tenon/internal/textfile"
 )
 
-// A Watcher finds what changed in the files that git does not ignore. It goes by
-// file status, and reads only the files whose status changed.
+// The limits of one scan. A file past them is told apart by its status alone.
+const (
+	maxFileBytes = 32 << 20
+	maxScanBytes = 512 << 20
+	maxReadTime  = 10 * time.Second
+	// smallFile is the size up to which files go first, so that data cannot crowd out source.
+	smallFile = 256 << 10
+)
+
+// A Watcher finds what changed in the files that git does not ignore, and keeps
+// the contents on both sides of each change. It goes by file status, and reads only
+// what changed and what git does not hold. It is not safe for concurrent use.
 type Watcher struct {
 	w *Workspace
-	// last is the previous scan, or nil.
+	// keep stores a content under its id. It is called from several goroutines.
+	keep func(id string, data []byte) error
+	skip []string
+
 	last *scan
+	// holders are the repositories that hold the contents marked inGit.
+	holders []*Workspace
 }
 
-// A scan is the state of all files at one time, sorted by name.
-type scan struct {
-	began time.Time
-	files []fileState
+// Watch returns a watcher that passes over the folders in skip.
+func (w *Workspace) Watch(keep func(id string, data []byte) error, skip ...string) *Watcher {
+	return &Watcher{w: w, keep: keep, skip: skip}
 }
 
-type fileState struct {
-	name string
-	stamp
-	// id is "" if no file or link is there.
-	id string
-}
-
-// Watch returns a watcher that has not looked yet. It is not safe for concurrent use.
-func (w *Workspace) Watch() *Watcher { return &Watcher{w: w} }
-
-// Changes returns what changed since the last call. The first call returns none.
-func (t *Watcher) Changes(ctx context.Context) ([]event.Change, error) {
+// Mark notes the state of the files. What changed before it is nobody's change.
+func (t *Watcher) Mark(ctx context.Context) error {
 	last := t.last
 	t.last = nil // after a failure, an older scan must not stand in
 	next := &scan{began: time.Now()}
-	var inGit map[string]string
+	var held map[string]heldFile
 	var seeding sync.WaitGroup
 	if last == nil && t.w.Repo {
-		seeding.Go(func() { inGit = t.w.unchangedIDs(ctx) })
+		seeding.Go(func() { held, t.holders = t.w.held(ctx) })
 	}
-	err := next.look(ctx, t.w)
+	err := next.look(ctx, t.w, t.skip)
 	seeding.Wait()
-	if err != nil {
-		return nil, err
-	}
-	next.identify(ctx, t.w.Root, last, inGit)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if t.last = next; last == nil {
-		return nil, nil
-	}
-	return last.changesTo(next, t.w.Root), nil
-}
-
-// unchangedIDs returns the ids of the files that are as git's index has them. It
-// only saves reading those files, so a failure is as good as an empty answer.
-func (w *Workspace) unchangedIDs(ctx context.Context) map[string]string {
-	call, err := w.withoutFilters(ctx)
-	if err != nil {
-		return nil
-	}
-	differing, err := w.differing(ctx, call)
-	if err != nil {
-		return nil
-	}
-	entries, _ := w.index(ctx)
-	ids := make(map[string]string, len(entries))
-	for _, entry := range entries {
-		if entry.watched {
-			ids[entry.path] = entry.id
-		}
-	}
-	for _, path := range differing {
-		delete(ids, path)
-	}
-	return ids
-}
-
-// look fills in each file's name and status.
-func (s *scan) look(ctx context.Context, w *Workspace) error {
-	names, err := w.Files(ctx, w.Root)
 	if err != nil {
 		return err
 	}
-	s.files = make([]fileState, len(names))
-	inChunks(len(names), func(from, to int) {
-		folder := folderCache{root: w.Root}
-		defer folder.close()
-		for i := from; i < to; i++ {
-			s.files[i] = fileState{name: names[i], stamp: folder.stamp(names[i])}
-		}
-	})
+	if err := t.read(ctx, next.carryOver(last, held)); err != nil {
+		return err
+	}
+	t.last = next
 	return nil
 }
 
-// identify fills in each file's id: from the last scan or from git where the
-// status shows that it still holds, and else from the file's bytes.
-func (s *scan) identify(ctx context.Context, root string, last *scan, inGit map[string]string) {
-	var budget atomic.Int64
-	budget.Store(maxScanBytes)
-	inChunks(len(s.files), func(from, to int) {
-		for i := from; i < to && ctx.Err() == nil; i++ {
-			f := &s.files[i]
-			if !f.exists() {
+// Changes returns what changed since Mark, which must have succeeded. With an
+// error it may still return changes, of which not all can be taken back.
+func (t *Watcher) Changes(ctx context.Context) ([]event.Change, error) {
+	before := t.last
+	if err := t.Mark(ctx); err != nil {
+		return nil, err
+	}
+	changes := before.changesTo(t.last, t.w.Root)
+	var ids []string
+	for _, c := range changes {
+		if f := before.find(Display(t.w.Root, c.Path), 0); f.inGit && f.size <= maxFileBytes {
+			ids = append(ids, f.id)
+		}
+	}
+	return changes, t.fetch(ctx, ids)
+}
+
+// Loose returns, by path, the files of the last scan that git does not hold and
+// that were kept, and the paths of those that were past the limits.
+func (t *Watcher) Loose() (kept map[string]event.File, leftOut []string) {
+	kept = map[string]event.File{}
+	for _, f := range t.last.files {
+		switch {
+		case f.inGit || f.id == "":
+		case strings.HasPrefix(f.id, unread):
+			leftOut = append(leftOut, filepath.Join(t.w.Root, f.name))
+		default:
+			kept[filepath.Join(t.w.Root, f.name)] = f.file()
+		}
+	}
+	return kept, leftOut
+}
+
+// carryOver fills in the ids that still hold, from the last scan or from git, and
+// returns the files that must be read.
+func (s *scan) carryOver(last *scan, held map[string]heldFile) (unknown []*fileState) {
+	for i := range s.files {
+		f := &s.files[i]
+		if old := last.find(f.name, i); old.stamp == f.stamp && f.settledBy(last.time()) {
+			f.id, f.inGit = old.id, old.inGit
+		} else if h, ok := held[f.name]; ok && (h.size < 0 || h.size == f.size) && f.settledBy(s.began) {
+			f.id, f.inGit = h.id, true
+		} else if f.exists() {
+			unknown = append(unknown, f)
+		}
+	}
+	return unknown
+}
+
+func (s *scan) time() time.Time {
+	if s == nil {
+		return time.Time{}
+	}
+	return s.began
+}
+
+// read identifies and keeps the files, as far as the limits allow.
+func (t *Watcher) read(ctx context.Context, files []*fileState) error {
+	slices.SortStableFunc(files, func(a, b *fileState) int { return cmp.Compare(max(a.size, smallFile), max(b.size, smallFile)) })
+	deadline := time.Now().Add(maxReadTime)
+	var spent atomic.Int64
+	var failure atomic.Pointer[error]
+	parallel.Chunks(len(files), 16, func(from, to int) {
+		for _, f := range files[from:to] {
+			f.id = f.unreadID()
+			if f.size > maxFileBytes || spent.Add(f.size) > maxScanBytes || time.Now().After(deadline) || ctx.Err() != nil {
 				continue
 			}
-			if old := last.find(f.name, i); old.stamp == f.stamp && f.settledBy(last.began) {
-				f.id = old.id
-			} else if f.id = inGit[f.name]; f.id == "" || !f.settledBy(s.began) {
-				f.id = f.contentID(filepath.Join(root, f.name), &budget)
+			if state, err := textfile.Load(filepath.Join(t.w.Root, f.name)); err == nil && state.Exists {
+				id := BlobID(state.Data)
+				if err := t.keep(id, state.Data); err != nil {
+					failure.Store(&err)
+					return
+				}
+				f.id = id
 			}
 		}
 	})
-}
-
-// find returns the state of a name, which is probably at position hint.
-func (s *scan) find(name string, hint int) fileState {
-	if s == nil {
-		return fileState{}
+	if err := failure.Load(); err != nil {
+		return *err
 	}
-	if hint < len(s.files) && s.files[hint].name == name {
-		return s.files[hint]
-	}
-	if i, ok := slices.BinarySearchFunc(s.files, name, func(f fileState, name string) int { return strings.Compare(f.name, name) }); ok {
-		return s.files[i]
-	}
-	return fileState{}
-}
-
-func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
-	add := func(name string, before, after fileState) {
-		if before.file() != after.file() {
-			changes = append(changes, event.Change{Path: filepath.Join(root, name), Before: before.file(), After: after.file()})
-		}
-	}
-	moved := map[uint64]bool{}
-	for i, before := range s.files {
-		after := next.find(before.name, i)
-		if after.name == "" && stampOf(filepath.Join(root, before.name)).exists() {
-			continue // not deleted, but ignored from now on
-		}
-		if after.inode != before.inode {
-			moved[before.inode] = true
-		}
-		add(before.name, before, after)
-	}
-	for i, after := range next.files {
-		if s.find(after.name, i).name != "" {
-			continue
-		}
-		// A file that is older than the last scan was only ignored until now.
-		if born := birthOf(filepath.Join(root, after.name)); moved[after.inode] || !settled(born, s.began) {
-			add(after.name, fileState{}, after)
-		}
-	}
-	slices.SortFunc(changes, func(a, b event.Change) int { return strings.Compare(a.Path, b.Path) })
-	return changes
-}
-
-func (f fileState) file() event.File {
-	switch {
-	case f.id == "":
-		return event.File{}
-	case f.mode.IsRegular():
-		return event.File{ID: f.id, Perm: uint32(f.mode.Perm())}
-	}
-	return event.File{ID: f.id, Link: true}
-}
-
-// inChunks shares the positions below n among the processors, and waits.
-func inChunks(n int, work func(from, to int)) {
-	const chunk = 256
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n/chunk+1) {
-		workers.Go(func() {
-			for to := int(next.Add(chunk)); to-chunk < n; to = int(next.Add(chunk)) {
-				work(to-chunk, min(to, n))
-			}
-		})
-	}
-	workers.Wait()
+	return ctx.Err()
 }

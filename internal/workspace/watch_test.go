@@ -16,6 +16,14 @@ import (
 	"tenon/internal/seeded"
 )
 
+func watch(t *testing.T, dir string) *Watcher {
+	watcher := open(t, dir).Watch(func(string, []byte) error { return nil })
+	if err := watcher.Mark(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return watcher
+}
+
 // readAll is the slow and sure way to learn what a watcher should know.
 func readAll(dir string) map[string]event.File {
 	files := map[string]event.File{}
@@ -46,7 +54,7 @@ func TestChangesLeadFromOneStateToTheNext(t *testing.T) {
 			return strings.ReplaceAll(strings.Join(rapid.SliceOfN(rapid.Custom(mutation), 0, 4).Draw(rt, "script"), ""), "x.log", "x")
 		}
 		dir := gittest.Folder(rt, parent, start+draw())
-		watcher, state := open(t, dir).Watch(), readAll(dir)
+		watcher, state := watch(t, dir), readAll(dir)
 		for range 4 {
 			changes, err := watcher.Changes(t.Context())
 			if err != nil {
@@ -70,9 +78,9 @@ func TestChangesLeadFromOneStateToTheNext(t *testing.T) {
 
 func TestIgnoreRulesNeitherMakeNorDeleteFiles(t *testing.T) {
 	dir := gittest.Folder(t, t.TempDir(), start+"echo mine > old.log; echo mine > untracked")
-	watcher := open(t, dir).Watch()
+	watcher := watch(t, dir)
 	// Look until a scan begins clearly after the ignored file was made.
-	for watcher.last == nil || !settled(birthOf(filepath.Join(dir, "old.log")), watcher.last.began) {
+	for !settled(birthOf(filepath.Join(dir, "old.log")), watcher.last.began) {
 		if _, err := watcher.Changes(t.Context()); err != nil {
 			t.Fatal(err)
 		}

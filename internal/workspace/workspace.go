@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -19,6 +20,8 @@ type Workspace struct {
 	// Repo reports whether Root is a git repository.
 	Repo bool
 
+	// gitDir is "" outside a repository.
+	gitDir  string
 	env     []string
 	scratch *scratch
 }
@@ -31,7 +34,7 @@ func Open(ctx context.Context, dir string, env []string) *Workspace {
 			// A folder that the repository ignores, such as a project below a home
 			// folder of dotfiles, is no part of it.
 			if repo := w.nested(root); root == dir || !repo.ignores(ctx, dir) {
-				w.Root, w.Repo = root, true
+				w.Root, w.Repo, w.gitDir = root, true, repo.gitDir
 			}
 			return w
 		}
@@ -49,15 +52,55 @@ func (w *Workspace) Close() error {
 
 // nested returns the repository at root, such as a submodule.
 func (w *Workspace) nested(root string) *Workspace {
-	return &Workspace{Root: root, Dir: root, Repo: true, env: w.env, scratch: w.scratch}
+	return &Workspace{Root: root, Dir: root, Repo: true, gitDir: gitDirOf(root), env: w.env, scratch: w.scratch}
 }
 
-func isRepo(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, ".git"))
-	if err == nil && info.IsDir() {
-		_, err = os.Stat(filepath.Join(dir, ".git", "HEAD"))
+func isRepo(dir string) bool { return gitDirOf(dir) != "" }
+
+// gitDirOf returns the git folder of the repository whose top is dir, or "". In a
+// worktree or submodule .git is a file that points there, perhaps in vain.
+func gitDirOf(dir string) string {
+	gitDir, err := Resolve(dir, ".git")
+	if target := pointer(dir, gitDir, "gitdir: "); target != "" {
+		gitDir = target
 	}
-	return err == nil
+	if _, noHead := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil || noHead != nil {
+		return ""
+	}
+	return gitDir
+}
+
+// pointer returns the path, from dir, that a small file holds after a prefix, or "".
+func pointer(dir, file, prefix string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
+		return ""
+	}
+	data, _ := os.ReadFile(file)
+	target, ok := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
+	if resolved, err := Resolve(dir, target); ok && err == nil {
+		return resolved
+	}
+	return ""
+}
+
+// GitDirs returns the repository's git folder and, for a linked worktree, the common one.
+func (w *Workspace) GitDirs() []string {
+	if !w.Repo {
+		return nil
+	}
+	if common := pointer(w.gitDir, filepath.Join(w.gitDir, "commondir"), ""); common != "" {
+		return []string{w.gitDir, common}
+	}
+	return []string{w.gitDir}
+}
+
+// Project returns a path that is the same for all worktrees of a repository.
+func (w *Workspace) Project() string {
+	// Any folder can claim to be a worktree; it is one if the repository points back.
+	if dirs := w.GitDirs(); len(dirs) == 2 && pointer(w.gitDir, filepath.Join(w.gitDir, "gitdir"), "") == filepath.Join(w.Root, ".git") {
+		return strings.TrimSuffix(dirs[1], string(filepath.Separator)+".git")
+	}
+	return w.Root
 }
 
 // scratch is an empty git folder, made on first use. It takes whatever git must

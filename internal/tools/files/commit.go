@@ -3,9 +3,6 @@ package files
 import (
 	"fmt"
 	"os"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"tenon/event"
 	"tenon/internal/textfile"
@@ -17,8 +14,11 @@ const maxDiffBytes = 64 << 10
 // commit carries out every step of the plan or none, and reports it with text.
 func (p *plan) commit(text string) (event.Output, error) {
 	for _, f := range p.files {
-		if f.was.Exists && f.changed() {
-			if err := p.Keep(f.was.Data); err != nil {
+		for _, c := range []content{f.was, f.now} {
+			if !c.Exists || !f.changed() {
+				continue
+			}
+			if err := p.Keep(c.Data); err != nil {
 				return event.Output{}, fmt.Errorf("%s: cannot keep a copy, so nothing was changed: %w", p.display(f.path), err)
 			}
 		}
@@ -38,11 +38,13 @@ func (p *plan) commit(text string) (event.Output, error) {
 func (f *file) changed() bool { return f.was.id != f.now.id || f.was.Link != f.now.Link }
 
 func (p *plan) report(text string) event.Output {
-	out := event.Output{Text: capped(text, p.PageBytes), Seen: map[string]string{}}
+	out := event.Output{Text: capped(text, p.PageBytes), Diff: p.diff(), Seen: map[string]string{}}
 	for _, f := range p.files {
 		// An empty id makes the session forget a file that is gone.
 		if f.knowledge == known || !f.now.Exists {
 			out.Seen[f.path] = f.now.id
+		} else if f.knowledge == glimpsed {
+			out.Seen[f.path] = partly + f.now.id
 		}
 		if !f.changed() {
 			continue
@@ -51,33 +53,21 @@ func (p *plan) report(text string) event.Output {
 			f.now.Perm = info.Mode().Perm() // the umask has a say in a new file's
 		}
 		out.Changes = append(out.Changes, event.Change{Path: f.path, Before: f.was.record(), After: f.now.record()})
-		if len(out.Diff) <= maxDiffBytes {
-			out.Diff += f.diff(p.display(f.path))
+	}
+	return out
+}
+
+func (p *plan) diff() (diff string) {
+	for _, f := range p.files {
+		if f.changed() && len(diff) <= maxDiffBytes {
+			diff += textfile.Diff(p.display(f.path), f.was.State, f.now.State)
 		}
 	}
-	out.Diff = textfile.Visible(capped(out.Diff, maxDiffBytes))
-	return out
+	return textfile.Visible(capped(diff, maxDiffBytes))
 }
 
 func (c content) record() event.File {
 	return event.File{ID: c.id, Link: c.Link, Perm: uint32(c.Perm)}
-}
-
-func (f *file) diff(name string) string {
-	before, err := textfile.Decode(f.was.Data)
-	after, errToo := textfile.Decode(f.now.Data)
-	from, to := f.was.label("a/", name), f.now.label("b/", name)
-	if err != nil || errToo != nil {
-		return fmt.Sprintf("Binary files %s and %s differ\n", from, to)
-	}
-	return udiff.Unified(from, to, before, after)
-}
-
-func (c content) label(side, name string) string {
-	if !c.Exists {
-		return "/dev/null"
-	}
-	return side + strings.TrimPrefix(name, "/")
 }
 
 // capped cuts text to at most limit bytes, and says so if it does.

@@ -153,3 +153,18 @@ func TestEditOfLargeInputs(t *testing.T) {
 		equal(t, s.get("f") == want.String(), true)
 	})
 }
+
+func TestLooseMatchesKeepTheMeaningOfIndentation(t *testing.T) {
+	s := newSession(t, map[string]string{"a.yaml": "a:\n  b: 1\nc: 2\n", "a.py": "if a:\n    if b:\n        x = 1\n        y = 2\n"})
+	s.refused("edit", args{"path": "a.yaml", "old": "a:\n  b: 1\n  c: 2", "new": "a:\n  b: 1\n  c: 3\n  d: 4"}, "c: 2")
+	s.ok("edit", args{"path": "a.py", "old": "    x = 1", "new": "    x = 1\n    w = 0"})
+	equal(t, s.get("a.py"), "if a:\n    if b:\n        x = 1\n        w = 0\n        y = 2\n")
+}
+
+func TestLineEndsChangeOnlyWhenThatIsTheEdit(t *testing.T) {
+	s := newSession(t, map[string]string{"run.sh": "a\r\nb\nc\r\n"})
+	s.ok("edit", args{"path": "run.sh", "old": "\n", "new": "\r\n", "all": true})
+	equal(t, s.get("run.sh"), "a\r\nb\r\nc\r\n")
+	s.ok("edit", args{"path": "run.sh", "old": "\r\n", "new": "\n", "all": true})
+	equal(t, s.get("run.sh"), "a\nb\nc\n")
+}

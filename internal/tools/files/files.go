@@ -30,7 +30,7 @@ type Options struct {
 	// Committed reports whether git holds exactly this content for the path, so
 	// that replacing it loses nothing.
 	Committed func(ctx context.Context, path, id string) bool
-	// Keep stores bytes that are about to be replaced or deleted.
+	// Keep stores a content from either side of a change, before that is made.
 	Keep func(data []byte) error
 }
 
@@ -115,13 +115,6 @@ func about(name string, err error) error {
 		err = e.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func countLines(text string) int {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"flag"
 	"io/fs"
 	"maps"
 	"os"
@@ -19,13 +18,6 @@ import (
 	"tenon/internal/workspace"
 	"tenon/tool"
 )
-
-func TestMain(m *testing.M) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1") // a flag on the command line still wins
-	}
-	os.Exit(m.Run())
-}
 
 const pageBytes = 4000
 

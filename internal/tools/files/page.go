@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"tenon/internal/clip"
 	"tenon/internal/textfile"
 )
 
@@ -33,7 +34,7 @@ func paginate(text string, offset, limit, size int) (page, error) {
 		return page{text: "[empty file]"}, nil
 	}
 	if offset > p.total {
-		return page{}, fmt.Errorf("has only %s, so offset %d is past its end", count(p.total, "line"), offset)
+		return page{}, fmt.Errorf("has only %s, so offset %d is past its end", clip.Count(p.total, "line"), offset)
 	}
 	var out strings.Builder
 	n, room := 0, size-footerBytes

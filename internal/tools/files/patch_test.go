@@ -53,7 +53,7 @@ func TestPatchAcrossFiles(t *testing.T) {
 	s.holds(map[string]string{"d/a": "one\n", "a": "2\n", "e": "\ny\n"})
 	equal(t, out.Text, "Moved a to d/a\nMoved b to a\nDeleted c\nCreated e (3 lines)\nUpdated e")
 	equal(t, len(out.Changes), 5)
-	equal(t, len(s.kept), 3)
+	equal(t, len(s.kept), 5)
 }
 
 func TestPatchInAHereDocument(t *testing.T) {

@@ -45,9 +45,13 @@ type knowledge int
 
 const (
 	unseen knowledge = iota
+	glimpsed
 	known
 	stale
 )
+
+// partly, before an id in Output.Seen, says that only some of that content was shown.
+const partly = "part of "
 
 var errStale = errors.New("has changed since you read it; read it again")
 
@@ -66,6 +70,11 @@ func (o Options) action(paths []string, build func(context.Context, *plan) (stri
 	return tool.Action{
 		Title:  strings.Join(names, ", "),
 		Access: tool.Access{Writes: paths},
+		Preview: func(ctx context.Context) (string, error) {
+			p := &plan{Options: o}
+			_, err := build(ctx, p)
+			return p.diff(), err
+		},
 		Run: func(ctx context.Context) (event.Output, error) {
 			p := &plan{Options: o}
 			text, err := build(ctx, p)
@@ -97,6 +106,8 @@ func (p *plan) open(path string) (*file, error) {
 	case seen == "" || state.Link:
 	case seen == f.was.id:
 		f.knowledge = known
+	case seen == partly+f.was.id:
+		f.knowledge = glimpsed
 	default:
 		f.knowledge = stale
 	}

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"tenon/internal/seeded"
+	"tenon/internal/workspace"
+
 	"pgregory.net/rapid"
 )
 
@@ -25,6 +28,7 @@ func drawSample(t *rapid.T, maxLines int) (s sample) {
 		pieces = append(pieces, [3]string{"\xe9", "\uFFFD", "\uFFFD"})
 	}
 	pick := func(from ...string) string { return rapid.SampledFrom(from).Draw(t, "blank") }
+	margin := pick("", "   ")
 	for i := range rapid.IntRange(1, maxLines).Draw(t, "lines") {
 		label := fmt.Sprintf("<%d>", i)
 		body := [3]string{label, label, label}
@@ -34,7 +38,7 @@ func drawSample(t *rapid.T, maxLines int) (s sample) {
 		indent, trail := pick("", "\t", "  "), pick("", " ")
 		s.lines = append(s.lines, indent+body[0]+trail+pick("\n", "\r\n"))
 		s.shown = append(s.shown, indent+body[1]+trail+"\n")
-		s.sloppy = append(s.sloppy, pick(indent, "    ")+body[2]+"\n")
+		s.sloppy = append(s.sloppy, margin+strings.ReplaceAll(indent, "\t", "    ")+body[2]+"\n")
 	}
 	return s
 }
@@ -43,7 +47,7 @@ func join(lines []string) string { return strings.Join(lines, "") }
 
 func TestEveryOtherByteSurvives(t *testing.T) {
 	s := newSession(t, nil)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 100, func(t *rapid.T) {
 		f := drawSample(t, 12)
 		first := rapid.IntRange(0, len(f.lines)-1).Draw(t, "first")
 		last := rapid.IntRange(first, len(f.lines)-1).Draw(t, "last")
@@ -81,7 +85,7 @@ func marked(mark, text string) string {
 
 func TestPagesReassembleTheFile(t *testing.T) {
 	s := newSession(t, nil)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 100, func(t *rapid.T) {
 		f, limit := drawSample(t, 300), rapid.SampledFrom([]int{0, 7, 100}).Draw(t, "limit")
 		s.put("f", f.encode(join(f.lines)))
 		var got []string
@@ -95,7 +99,7 @@ func TestPagesReassembleTheFile(t *testing.T) {
 					t.Fatalf("%q: %v", line, err)
 				}
 			}
-			if len(out.Text) > pageBytes || (len(out.Seen) == 1) != (offset == 0) {
+			if len(out.Text) > pageBytes || (out.Seen[s.path("f")] == workspace.BlobID([]byte(s.get("f")))) != (offset == 0) {
 				t.Fatalf("a page of %d bytes before offset %d has seen %v", len(out.Text), offset, out.Seen)
 			}
 		}
@@ -111,7 +115,7 @@ func TestAnyEditIsFaithfulOrRefused(t *testing.T) {
 	s := newSession(t, nil)
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("ab\"“ \u00a0\t\r\n\n")), 0, 12, -1)
 	plain := strings.NewReplacer(" ", "", "\u00a0", "", "\t", "", "\r", "", "\n", "", "“", `"`).Replace
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 100, func(t *rapid.T) {
 		before, quoted, wanted := text.Draw(t, "before"), text.Draw(t, "quoted"), text.Draw(t, "wanted")
 		noise := strings.NewReplacer(`"`, "“", "\t", " ", "\n", " \r\n").Replace
 		file := before + "\n" + noise(quoted+"X"+quoted) + "\n" + before

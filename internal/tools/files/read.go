@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tenon/event"
+	"tenon/internal/clip"
 	"tenon/internal/picture"
 	"tenon/internal/textfile"
 	"tenon/internal/workspace"
@@ -72,6 +73,8 @@ func (r *reader) read(path string, offset, limit int) (event.Output, error) {
 	out := event.Output{Text: p.text}
 	if id := workspace.BlobID(state.Data); r.shown.add(path, id, p) {
 		out.Seen = map[string]string{path: id}
+	} else if r.Seen(path) != id {
+		out.Seen = map[string]string{path: partly + id}
 	}
 	return out, nil
 }
@@ -80,7 +83,7 @@ func (r *reader) read(path string, offset, limit int) (event.Output, error) {
 func look(data []byte, notText error) (event.Output, error) {
 	p, err := picture.Fit(data)
 	if errors.Is(err, picture.ErrFormat) {
-		err = fmt.Errorf("%w of %s; inspect it with sh", notText, count(len(data), "byte"))
+		err = fmt.Errorf("%w of %s; inspect it with sh", notText, clip.Count(len(data), "byte"))
 	}
 	if err != nil {
 		return event.Output{}, err

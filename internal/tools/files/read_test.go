@@ -50,7 +50,7 @@ func TestReadClipsALineThatNoPageHolds(t *testing.T) {
 		out := s.ok("read", args{"path": "f"})
 		contains(t, out.Text, "[clipped from 5242880 characters; for more, sh: sed -n 2p FILE | cut -b 1001-4000]\n3|b")
 		equal(t, len(out.Text) <= pageBytes, true)
-		equal(t, len(out.Seen), 0)
+		contains(t, out.Seen[s.path("f")], "part of")
 	}
 }
 
@@ -61,17 +61,17 @@ func TestPagesAddUpInAnyOrder(t *testing.T) {
 		readers.Go(func() { s.ok("read", args{"path": "f", "offset": offset, "limit": 1}) })
 	}
 	readers.Wait()
-	equal(t, len(s.seen), 0)
+	contains(t, s.seen[s.path("f")], "part of")
 	out := s.ok("read", args{"path": "f", "limit": 1})
 	equal(t, out.Text, "1|a\n[lines 1-1 of 20; go on with offset 2]")
-	equal(t, len(out.Seen), 1)
+	equal(t, out.Seen[s.path("f")], workspace.BlobID([]byte(s.get("f"))))
 }
 
 func TestPagesOfDifferentContentsDoNotAddUp(t *testing.T) {
 	s := newSession(t, one("a\nb\n"))
 	s.ok("read", args{"path": "f", "limit": 1})
 	s.put("f", "A\nb\n")
-	equal(t, len(s.ok("read", args{"path": "f", "offset": 2}).Seen), 0)
+	contains(t, s.ok("read", args{"path": "f", "offset": 2}).Seen[s.path("f")], "part of")
 }
 
 func TestReadListsAFolder(t *testing.T) {

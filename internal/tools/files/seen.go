@@ -11,10 +11,13 @@ type Seen struct{ ids sync.Map }
 
 // Apply takes in the next event.
 func (s *Seen) Apply(body event.Body) {
-	if result, ok := body.(event.CallResult); ok {
-		for path, id := range result.Seen {
+	switch b := body.(type) {
+	case event.CallResult:
+		for path, id := range b.Seen {
 			s.ids.Store(path, id)
 		}
+	case event.Rewind:
+		s.ids.Clear()
 	}
 }
 

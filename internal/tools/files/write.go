@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"tenon/internal/clip"
 	"tenon/internal/textfile"
 	"tenon/tool"
 )
@@ -59,7 +60,7 @@ func (p *plan) write(ctx context.Context, path, content string) (string, error) 
 		verb = "Nothing to change in"
 	}
 	f.knowledge = known
-	return fmt.Sprintf("%s %s (%s)", verb, p.display(path), count(countLines(content), "line")), nil
+	return fmt.Sprintf("%s %s (%s)", verb, p.display(path), clip.Count(countLines(content), "line")), nil
 }
 
 // checkReplaceable refuses to discard content that neither the model nor git has.
@@ -69,7 +70,7 @@ func (p *plan) checkReplaceable(ctx context.Context, f *file) error {
 		return nil
 	case f.knowledge == stale:
 		return errStale
-	case p.Committed(ctx, f.path, f.now.id):
+	case f.knowledge == unseen && p.Committed(ctx, f.path, f.now.id):
 		return nil
 	}
 	return errors.New("already has content that you have not seen; read all of it first, or change a part of it")

@@ -103,3 +103,11 @@ func TestWriteOfTheLongestName(t *testing.T) {
 	s.ok("write", args{"path": name, "content": "a"})
 	s.holds(map[string]string{name: "a"})
 }
+
+func TestACommittedChangeAfterAPartialReadIsNotOverwritten(t *testing.T) {
+	s := newSession(t, map[string]string{"a": "one\ntwo\n"})
+	s.ok("read", args{"path": "a", "limit": 1})
+	s.put("a", "one\nmine\n")
+	s.committed[workspace.BlobID([]byte("one\nmine\n"))] = true
+	s.refused("write", args{"path": "a", "content": "theirs"}, "has changed since you read it")
+}

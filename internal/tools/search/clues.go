@@ -34,11 +34,13 @@ func (c *clues) required(re *syntax.Regexp) (words []string) {
 	switch re.Op {
 	case syntax.OpLiteral:
 		fold := re.Flags&syntax.FoldCase != 0
-		if slices.ContainsFunc(re.Rune, func(r rune) bool { return r == utf8.RuneError || fold && r >= utf8.RuneSelf }) {
+		// Bytes that are not UTF-8, and letters that fold beyond ASCII, have more than one spelling.
+		runs := strings.FieldsFunc(string(re.Rune), func(r rune) bool { return r == utf8.RuneError || fold && r >= utf8.RuneSelf })
+		if len(runs) == 0 {
 			return nil
 		}
 		c.folded = c.folded || fold
-		return []string{string(re.Rune)}
+		return []string{slices.MaxFunc(runs, byLength)}
 	case syntax.OpCapture, syntax.OpPlus:
 		return c.required(re.Sub[0])
 	case syntax.OpConcat:
@@ -63,8 +65,10 @@ func shortest(words []string) int {
 	if len(words) == 0 {
 		return 0
 	}
-	return len(slices.MinFunc(words, func(a, b string) int { return len(a) - len(b) }))
+	return len(slices.MinFunc(words, byLength))
 }
+
+func byLength(a, b string) int { return len(a) - len(b) }
 
 // lowerASCII keeps every byte at its offset, which strings.ToLower does not.
 func lowerASCII(s string) string {

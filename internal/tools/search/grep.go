@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"tenon/event"
+	"tenon/internal/parallel"
 	"tenon/internal/textfile"
 	"tenon/tool"
 )
@@ -54,6 +52,8 @@ func (o Options) grep(ctx context.Context, root string, a grepArgs) (event.Outpu
 	if err != nil {
 		return event.Output{}, err
 	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path != root && o.Hides(path) })
+	m.redact = o.Redact
 	found := page{limit: o.PageBytes / 2}
 	var skipped []string
 	for batch := range slices.Chunk(paths, batchFiles) {
@@ -80,17 +80,12 @@ type fileResult struct {
 
 func searchAll(ctx context.Context, paths []string, m *matcher, around, limit int) []fileResult {
 	results := make([]fileResult, len(paths))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(paths)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(paths) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				text, err := loadText(paths[i])
-				results[i] = fileResult{m.search(text, around, limit), err}
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Chunks(len(paths), 8, func(from, to int) {
+		for i := from; i < to && ctx.Err() == nil; i++ {
+			text, err := loadText(paths[i])
+			results[i] = fileResult{m.search(text, around, limit), err}
+		}
+	})
 	return results
 }
 

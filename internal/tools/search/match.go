@@ -15,7 +15,8 @@ const maxLineBytes = 300
 type matcher struct {
 	re *regexp.Regexp
 	// clues narrow the search to a few lines, as the regexp engine is slow on all.
-	clues clues
+	clues  clues
+	redact func(string) string
 }
 
 // compile takes a pattern that is no regular expression, such as "main(", as
@@ -26,7 +27,7 @@ func compile(pattern string) (m *matcher, note string) {
 		re = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\ufffd")))
 		note = fmt.Sprintf("[searched as plain text: %v]", err)
 	}
-	return &matcher{re, cluesOf(re.String())}, note
+	return &matcher{re, cluesOf(re.String()), strings.Clone}, note
 }
 
 // search returns the matching lines as ":N:text" and those around them as
@@ -36,7 +37,7 @@ func (m *matcher) search(text string, around, limit int) (lines []string) {
 	shown, number, size := 0, 1, 0
 	show := func(mark string, focus int) {
 		line, next := lineAt(text, shown)
-		lines = append(lines, fmt.Sprintf("%s%d%s%s", mark, number, mark, excerpt(line, focus)))
+		lines = append(lines, fmt.Sprintf("%s%d%s%s", mark, number, mark, excerpt(m.redact(line), focus)))
 		shown, number, size = next, number+1, size+len(lines[len(lines)-1])
 	}
 	trailing := 0

@@ -21,6 +21,10 @@ type Options struct {
 	Workspace *workspace.Workspace
 	// Home stands for a leading ~/.
 	Home string
+	// Hides reports whether policy keeps a file's content from a search.
+	Hides func(path string) bool
+	// Redact takes secrets out of a line, before a cut can split one.
+	Redact func(string) string
 	// PageBytes is the most text that one result may hold.
 	PageBytes int
 }
@@ -42,8 +46,10 @@ func (o Options) files(ctx context.Context, root, pattern string) ([]string, err
 		return []string{root}, nil
 	}
 	names, err := o.Workspace.Files(ctx, root)
-	if err != nil {
+	if workspace.TooLarge(err) {
 		return nil, fmt.Errorf("%w; search a smaller folder", err)
+	} else if err != nil {
+		return nil, err
 	}
 	if pattern != "" {
 		pattern, exclude := strings.CutPrefix(pattern, "!")

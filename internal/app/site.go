@@ -1,0 +1,156 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tenon/internal/config"
+	"tenon/internal/consent"
+	"tenon/internal/places"
+	"tenon/internal/policy"
+	"tenon/internal/provider"
+	"tenon/internal/sandbox"
+	"tenon/internal/workspace"
+)
+
+// A Site is a working folder and all that the user has set up for it. Commands
+// that run no model need no more than this.
+type Site struct {
+	Options
+	Folders   config.Folders
+	Workspace *workspace.Workspace
+	Consent   consent.Store
+	// Settings are empty until Configure.
+	Settings config.Settings
+	Warnings []string
+}
+
+// Locate finds the site of o.Dir. The caller must close it.
+func Locate(ctx context.Context, o Options) (s *Site, err error) {
+	s = &Site{Options: o}
+	if s.Folders, err = config.FindFolders(o.Getenv); err != nil {
+		return nil, err
+	}
+	dir, err := resolveFolder(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s.Workspace = workspace.Open(ctx, dir, s.commandEnv())
+	s.Consent = consent.Open(s.Folders.Consent(), s.Workspace.Project())
+	return s, nil
+}
+
+// Close removes the site's temporary files.
+func (s *Site) Close() error { return s.Workspace.Close() }
+
+func resolveFolder(dir string) (string, error) {
+	resolved, err := filepath.Abs(dir)
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
+		return "", fmt.Errorf("%q is not a folder; name one with --cwd", dir)
+	}
+	return resolved, nil
+}
+
+// ProjectFile returns the path of the project's settings.
+func (s *Site) ProjectFile() string { return config.ProjectFile(s.Workspace.Root) }
+
+func (s *Site) sources() config.Sources {
+	return config.Sources{Flags: s.Flags, Getenv: s.Getenv, UserFile: s.Folders.UserFile(), ProjectFile: s.ProjectFile()}
+}
+
+// Configure reads the settings.
+func (s *Site) Configure() error {
+	given, err := s.Consent.Read()
+	if err != nil {
+		return err
+	}
+	sources := s.sources()
+	sources.Trusts = func(claims []string) bool { return s.TrustProject || given.Trusts(claims) }
+	var warning string
+	s.Settings, warning, err = config.Load(sources)
+	s.warn(warning)
+	return err
+}
+
+func (s *Site) warn(messages ...string) {
+	s.Warnings = append(s.Warnings, slices.DeleteFunc(slices.Clone(messages), func(m string) bool { return m == "" })...)
+}
+
+func (s *Site) commandEnv() []string {
+	return sandbox.CleanEnv(s.Env, provider.KeyVariables(s.Settings))
+}
+
+// Policy returns the policy that a new session would have. A rule that cannot be
+// read is an error, since leaving it out could allow what it denies.
+func (s *Site) Policy() (*policy.Policy, error) {
+	var errs []error
+	parse := func(written []config.Rule) (rules []policy.Rule) {
+		for _, w := range written {
+			rule, err := policy.ParseRule(w.Text)
+			if err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", w.Source, err))
+			}
+			rule.ID, rule.Reason, rule.Source = w.ID, w.Reason, w.Source
+			rules = append(rules, rule)
+		}
+		return rules
+	}
+	p := &policy.Policy{
+		Mode: cmp.Or(policy.Mode(s.Settings.Mode), policy.AcceptEdits), Yes: s.Yes, Places: s.places(), Repo: s.Workspace,
+		Allow: parse(s.Settings.Allow), Ask: parse(s.Settings.Ask), Deny: parse(s.Settings.Deny),
+		Approved: func() []policy.Rule { return s.approved("") },
+	}
+	return p, errors.Join(errs...)
+}
+
+// approved is read afresh for each call, so that a revocation holds at once. What
+// cannot be read approves nothing.
+func (s *Site) approved(session string) (rules []policy.Rule) {
+	given, _ := s.Consent.Read()
+	for _, approval := range given.Approvals {
+		if rule, err := policy.ParseRule(approval.Rule); err == nil && (approval.Session == "" || approval.Session == session) {
+			rule.Source = "approval " + approval.ID
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+func (s *Site) places() places.Map {
+	w := s.Workspace
+	m := places.Map{Root: w.Root, Dir: w.Dir, Home: s.resolve(s.Folders.Home), GitDirs: w.GitDirs(), Getenv: s.Getenv}
+	own := []string{s.Folders.Config, s.Folders.State}
+	if slices.ContainsFunc(own, func(folder string) bool { return workspace.Within(s.resolve(folder), w.Root) }) {
+		own = s.Folders.Contents() // TENON_HOME holds the project too
+	}
+	own = append(own, s.Folders.UserFile()) // which may be a link to elsewhere
+	for _, variable := range provider.KeyVariables(s.Settings) {
+		if file := s.Getenv(variable); file != "" && strings.HasSuffix(variable, "_FILE") {
+			own = append(own, file)
+		}
+	}
+	for _, path := range own {
+		if path = s.resolve(path); !slices.ContainsFunc(m.Own, func(folder string) bool { return workspace.Within(folder, path) }) {
+			m.Own = append(m.Own, path)
+		}
+	}
+	return m
+}
+
+func (s *Site) resolve(path string) string {
+	if abs, err := filepath.Abs(path); err == nil && path != "" {
+		if resolved, err := workspace.Resolve(abs, abs); err == nil {
+			return resolved
+		}
+	}
+	return path
+}

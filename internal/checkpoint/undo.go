@@ -1,0 +1,115 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tenon/event"
+	"tenon/internal/journal"
+)
+
+// ErrNothing means that there is no turn to undo, or no undo to redo.
+var ErrNothing = errors.New("nothing")
+
+// LastTurn, as a Request's To, asks for one turn back.
+const LastTurn = -1
+
+// A Request says how far to go back, and in what.
+type Request struct {
+	// To is the last turn that stays: 0 is the start of the session.
+	To                  int
+	Files, Conversation bool
+}
+
+// A Report says what an undo or a redo did, and what it could not.
+type Report struct {
+	// Rewind's changes are those that were made.
+	event.Rewind
+	Left []Left `json:"left,omitempty"`
+	// Commands ran in the turns. What they did to ignored files, to git's history or
+	// outside the workspace stays.
+	Commands []string `json:"commands,omitempty"`
+	// Partial says that some changes of the turns were never recorded.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Left is a file that could not be put back.
+type Left struct {
+	Path string `json:"path"`
+	Why  string `json:"why"`
+	// Copy holds the content that it should have got, if that was kept.
+	Copy string `json:"copy,omitempty"`
+}
+
+// Undo takes turns of an idle session back. It never overwrites what someone else changed.
+func (s Store) Undo(log *journal.Log, r Request) (Report, error) {
+	timeline := Fold(log.Events())
+	standing := slices.DeleteFunc(slices.Clone(timeline.Turns), func(t *Turn) bool {
+		return t.Number <= r.To || (!r.Files || t.FilesUndone) && (!r.Conversation || t.ConversationUndone)
+	})
+	if len(standing) == 0 {
+		return Report{}, fmt.Errorf("%w to undo", ErrNothing)
+	}
+	if r.To == LastTurn {
+		standing = standing[len(standing)-1:]
+	}
+	var report Report
+	var changes []event.Change
+	for _, turn := range standing {
+		if r.Conversation && !turn.ConversationUndone {
+			report.Conversation = append(report.Conversation, turn.Number)
+		}
+		if r.Files && !turn.FilesUndone {
+			report.Files = append(report.Files, turn.Number)
+			report.Commands = append(report.Commands, turn.commands...)
+			report.Partial = report.Partial || turn.partial || turn.killed != nil
+			changes = slices.Concat(changes, turn.changes, s.atStake(turn.killed))
+		}
+	}
+	return s.takeBack(log, report, changes)
+}
+
+// atStake stands in for the unknown changes of a command that was killed: it may
+// have deleted any uncommitted file. Those that are gone are then brought back, and
+// those that differ are reported, as the user may have changed them since.
+func (s Store) atStake(killed *event.Checkpoint) (changes []event.Change) {
+	if killed == nil {
+		return nil
+	}
+	for path, file := range s.manifest(killed.Manifest) {
+		changes = append(changes, event.Change{Path: path, Before: file})
+	}
+	return changes
+}
+
+// Redo takes the latest undo back, unless a turn has begun since.
+func (s Store) Redo(log *journal.Log) (Report, error) {
+	undone := Fold(log.Events()).undone
+	if len(undone) == 0 {
+		return Report{}, fmt.Errorf("%w to redo", ErrNothing)
+	}
+	last := undone[len(undone)-1]
+	return s.takeBack(log, Report{Rewind: event.Rewind{Files: last.Files, Conversation: last.Conversation, Redo: true}}, last.Changes)
+}
+
+func (s Store) takeBack(log *journal.Log, report Report, changes []event.Change) (Report, error) {
+	chains := byPath(changes)
+	for _, path := range slices.Sorted(maps.Keys(chains)) {
+		step, left := s.plan(path, chains[path])
+		if step.Before != step.After {
+			report.Changes = append(report.Changes, step)
+		}
+		report.Left = append(report.Left, left...)
+	}
+	if err := log.Append(report.Rewind); err != nil {
+		return Report{}, err
+	}
+	failed := s.apply(report.Changes, log.Events()[0].Time)
+	report.Left = append(report.Left, failed...)
+	report.Changes = slices.DeleteFunc(slices.Clone(report.Changes), func(c event.Change) bool {
+		return slices.ContainsFunc(failed, func(l Left) bool { return l.Path == c.Path })
+	})
+	return report, nil
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tenon/internal/app"
+	"tenon/internal/sandbox"
+)
+
+// A finding is one line of the doctor's report.
+type finding struct {
+	Name   string   `json:"name"`
+	OK     bool     `json:"ok"`
+	Detail string   `json:"detail"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+func newDoctor(sys System) *cobra.Command {
+	cmd := &cobra.Command{Use: "doctor", Short: "Check this machine's set-up, and say what protects you", Args: cobra.NoArgs}
+	atSite(sys, cmd, func(site *app.Site, out report, _ []string) error {
+		findings := examine(cmd.Context(), site)
+		var lines []string
+		code := exitDone
+		for _, f := range findings {
+			mark := "ok  "
+			if !f.OK {
+				mark, code = "FAIL", exitNotDone
+			}
+			lines = append(lines, strings.Join(append([]string{fmt.Sprintf("%s %-9s %s", mark, f.Name, f.Detail)}, f.Notes...), "\n               "))
+		}
+		if err := out.print(findings, lines...); err != nil {
+			return err
+		}
+		return exit(code)
+	})
+	return cmd
+}
+
+func examine(ctx context.Context, site *app.Site) []finding {
+	check := func(name, detail string, err error, notes ...string) finding {
+		if err != nil {
+			detail = err.Error()
+		}
+		return finding{name, err == nil, detail, notes}
+	}
+	settingsErr := site.Configure()
+	if settingsErr == nil {
+		_, settingsErr = site.Policy()
+	}
+	git := finding{Name: "git", Detail: "git does not run; install it, or receipts have no tree id and nothing is ignored"}
+	if version := site.Workspace.GitVersion(); version != "" {
+		git = check("git", version, nil)
+	}
+	shell, shellErr := sandbox.Shell()
+	backend, sandboxErr := sandbox.Detect(ctx, site.Getenv)
+	if sandboxErr != nil {
+		backend.Weaker = []string{"A headless run needs --sandbox off or --yes, and its commands can then do all that you can."}
+	}
+	keys, keysErr := site.Keys()
+	var stored map[string]string
+	if keysErr == nil {
+		stored, keysErr = keys.List()
+	}
+	return []finding{
+		check("version", fullVersion(), nil),
+		check("settings", site.Folders.UserFile(), settingsErr, site.Warnings...),
+		check("state", site.Folders.State, nil),
+		git,
+		check("shell", shell, shellErr),
+		check("sandbox", backend.Name, sandboxErr, backend.Weaker...),
+		check("keys", fmt.Sprintf("%d stored; place for new ones: %s", len(stored), keys.Place), keysErr),
+	}
+}

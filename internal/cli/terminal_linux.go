@@ -1,0 +1,11 @@
+package cli
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const terminalIn, terminalOut = "/dev/tty", "/dev/tty"
+
+func discardTyped(tty *os.File) { _ = unix.IoctlSetInt(int(tty.Fd()), unix.TCFLSH, unix.TCIFLUSH) }

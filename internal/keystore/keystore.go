@@ -1,0 +1,150 @@
+// Package keystore keeps providers' keys in the system's keyring or, if the user
+// chooses so, in a file that only they can read.
+package keystore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zalando/go-keyring"
+
+	"tenon/internal/atomicfile"
+)
+
+// The places for a key, which are the values of TENON_KEYSTORE.
+const (
+	Keyring = "keyring"
+	File    = "file"
+	None    = "none"
+)
+
+// keyringTimeout leaves time to unlock a keyring, but ends the wait where nobody can.
+const keyringTimeout = 30 * time.Second
+
+// A Store holds keys under the names of their variables, such as OPENAI_API_KEY.
+type Store struct {
+	// Place is where a new key goes.
+	Place string
+	// index lists every stored key, so that a run with none never wakes the keyring.
+	index atomicfile.JSON[map[string]entry]
+	// account tells apart the keys of several Tenon homes in one keyring.
+	account   string
+	container bool
+}
+
+type entry struct {
+	Place string `json:"place"`
+	// Key is set only in the place File.
+	Key string `json:"key,omitempty"`
+}
+
+// Open returns the store whose index is in a file.
+func Open(file string, getenv func(string) string) (Store, error) {
+	s := Store{
+		Place:     cmp.Or(strings.ToLower(getenv("TENON_KEYSTORE")), Keyring),
+		index:     atomicfile.JSON[map[string]entry]{Path: file, Version: 1},
+		account:   filepath.Dir(file),
+		container: getenv("container") != "" || getenv("KUBERNETES_SERVICE_HOST") != "" || exists("/.dockerenv") || exists("/run/.containerenv"),
+	}
+	if !slices.Contains([]string{Keyring, File, None}, s.Place) {
+		return s, fmt.Errorf("TENON_KEYSTORE: %q is not one of keyring, file, none", s.Place)
+	}
+	return s, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// List returns, by variable, the place of each stored key.
+func (s Store) List() (map[string]string, error) {
+	places := map[string]string{}
+	if s.Place == None {
+		return places, nil
+	}
+	all, err := s.index.Read()
+	for variable, e := range all {
+		places[variable] = e.Place
+	}
+	return places, err
+}
+
+// Get returns the key for a variable that List names.
+func (s Store) Get(variable string) (string, error) {
+	all, err := s.index.Read()
+	if err != nil || all[variable].Place != Keyring {
+		return all[variable].Key, err
+	}
+	return s.keyring(func() (string, error) { return keyring.Get(service(variable), s.account) })
+}
+
+// Set stores a key in s.Place.
+func (s Store) Set(variable, key string) error {
+	e := entry{Place: s.Place}
+	switch {
+	case s.Place == None:
+		return fmt.Errorf("TENON_KEYSTORE=none stores no keys; set %s or %[1]s_FILE instead", variable)
+	case s.Place == File && s.container:
+		return fmt.Errorf("a key in a container's files can end up in an image; set %s or %[1]s_FILE instead", variable)
+	case s.Place == File:
+		e.Key = key
+	default:
+		if _, err := s.keyring(func() (string, error) { return "", keyring.Set(service(variable), s.account, key) }); err != nil {
+			return fmt.Errorf("%w; set %s instead or, outside a container, choose a private file with TENON_KEYSTORE=file", err, variable)
+		}
+	}
+	return s.index.Update(func(all *map[string]entry) error {
+		updated := map[string]entry{}
+		maps.Copy(updated, *all)
+		updated[variable], *all = e, updated
+		return nil
+	})
+}
+
+// Delete removes a key from wherever it is.
+func (s Store) Delete(variable string) error {
+	return s.index.Update(func(all *map[string]entry) error {
+		e, ok := (*all)[variable]
+		if !ok {
+			return fmt.Errorf("no key is stored for %s", variable)
+		}
+		delete(*all, variable)
+		if e.Place != Keyring {
+			return nil
+		}
+		_, err := s.keyring(func() (string, error) { return "", keyring.Delete(service(variable), s.account) })
+		if errors.Is(err, keyring.ErrNotFound) {
+			return nil
+		}
+		return err
+	})
+}
+
+func service(variable string) string { return "tenon " + variable }
+
+func (Store) keyring(call func() (string, error)) (string, error) {
+	var key string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		key, err = call()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("the system's keyring cannot be used: %w", err)
+		}
+		return key, nil
+	case <-time.After(keyringTimeout):
+		return "", errors.New("the system's keyring does not answer, and may be locked")
+	}
+}

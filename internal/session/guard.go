@@ -1,0 +1,102 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tenon/event"
+	"tenon/internal/consent"
+	"tenon/internal/policy"
+	"tenon/internal/sandbox"
+	"tenon/tool"
+)
+
+// A Guard stands between a call and its running. Policy judges it, the user is
+// asked if need be, and what may run is given its confinement.
+type Guard struct {
+	Policy  *policy.Policy
+	Consent consent.Store
+	// Questions is nil if there is nobody to ask.
+	Questions *Questions
+	// Level, if set, applies to all commands.
+	Level sandbox.Level
+}
+
+// Clear acts on a decision. It returns the context to run the action in, or an
+// error that tells the model why it may not run.
+func (g *Guard) Clear(ctx context.Context, name string, action tool.Action, d policy.Decision) (context.Context, error) {
+	switch {
+	case d.Verdict == policy.Allow:
+		return g.confine(ctx, d), nil
+	case d.Verdict == policy.Deny:
+		return nil, denied(d.Reason)
+	case g.Questions == nil:
+		return nil, denied(d.Reason + " That needs the user's approval, and there is nobody to ask.")
+	}
+	question := event.Question{Tool: name, Title: action.Title, Reason: d.Reason, Exact: d.Exact, Broad: d.Broad}
+	if action.Preview != nil {
+		var err error
+		if question.Diff, err = action.Preview(ctx); err != nil {
+			return nil, err // it would fail anyway, so the user is spared the question
+		}
+	}
+	answer, err := g.Questions.ask(ctx, question)
+	if err != nil {
+		return nil, err
+	}
+	if answer.Allow == "" && answer.Instruction != "" {
+		return nil, errors.New("the user said no, and: " + answer.Instruction)
+	} else if answer.Allow == "" {
+		return nil, denied("the user said no.")
+	}
+	d.Cleared = true
+	return g.confine(ctx, d), g.remember(answer.Allow, d)
+}
+
+// ClearCommand is Clear for a command that Tenon found in the project.
+func (g *Guard) ClearCommand(ctx context.Context, command string) (context.Context, error) {
+	action := tool.Action{Title: command, Access: tool.Access{Command: command}}
+	return g.Clear(ctx, "sh", action, g.Policy.Judge("sh", action.Access))
+}
+
+// ForUser returns the context for a command that the user gave, which needs no leave.
+func (g *Guard) ForUser(ctx context.Context, command string) context.Context {
+	d := g.Policy.Judge("sh", tool.Access{Command: command})
+	d.Cleared = true
+	return g.confine(ctx, d)
+}
+
+func (g *Guard) confine(ctx context.Context, d policy.Decision) context.Context {
+	c := sandbox.Confinement{Level: g.Level, Grants: slices.Clone(d.Grants)}
+	if c.Level == "" {
+		if c.Level = sandbox.Strict; d.Cleared {
+			c.Level = sandbox.Workspace
+		}
+	}
+	return sandbox.With(ctx, c)
+}
+
+func (g *Guard) remember(scope event.Scope, d policy.Decision) error {
+	var err error
+	switch scope {
+	case event.ForSession:
+		err = g.Consent.Approve(g.Questions.Log.ID, d.Exact)
+	case event.ForRepository:
+		err = g.Consent.Approve("", d.Exact)
+	case event.ForRule:
+		err = g.Consent.Approve("", d.Broad)
+	}
+	if err != nil {
+		return g.Questions.Log.Append(event.Warning{Message: fmt.Sprintf("the approval holds only this once: %v", err)})
+	}
+	return nil
+}
+
+// A Denial is the error of a call that policy or the user did not allow.
+type Denial struct{ Reason string }
+
+func denied(reason string) error { return Denial{reason} }
+
+func (d Denial) Error() string { return "denied: " + d.Reason }

@@ -1,0 +1,59 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"tenon/event"
+	"tenon/internal/journal"
+)
+
+// Questions puts a turn's questions to whoever follows the session, one at a time.
+type Questions struct {
+	Log *journal.Log
+
+	mu sync.Mutex
+	// open is the question that waits on answers, which is nil if none does.
+	open    event.Question
+	answers chan event.Answer
+}
+
+func (q *Questions) ask(ctx context.Context, question event.Question) (event.Answer, error) {
+	question.ID = "q" + strconv.Itoa(q.Log.Last())
+	answers := make(chan event.Answer, 1)
+	q.set(question, answers)
+	defer q.set(event.Question{}, nil)
+	if err := q.Log.Append(question); err != nil {
+		return event.Answer{}, err
+	}
+	select {
+	case answer := <-answers:
+		return answer, q.Log.Append(answer)
+	case <-ctx.Done():
+		return event.Answer{}, errors.New("not run: the user interrupted")
+	}
+}
+
+func (q *Questions) set(question event.Question, answers chan event.Answer) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.open, q.answers = question, answers
+}
+
+// answer settles the open question. The first answer wins.
+func (q *Questions) answer(a event.Answer) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.answers == nil || a.ID != q.open.ID {
+		return fmt.Errorf("question %q is not open", a.ID)
+	}
+	if !q.open.Offers(a.Allow) {
+		return fmt.Errorf("this question cannot be answered with %q", a.Allow)
+	}
+	q.answers <- a
+	q.answers = nil
+	return nil
+}
