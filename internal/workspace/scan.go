@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"tenon/event"
@@ -29,10 +30,22 @@ type fileState struct {
 	inGit bool
 }
 
-// look fills in each file's name and status.
-func (s *scan) look(ctx context.Context, w *Workspace, skip []string) error {
+// look fills in each file's name and status. While git lists the files, it takes the
+// status of those in the last scan, which are nearly the same.
+func (s *scan) look(ctx context.Context, w *Workspace, skip []string, last *scan) error {
+	early := &scan{}
+	var stamping sync.WaitGroup
+	if last != nil {
+		stamping.Go(func() {
+			early.files = make([]fileState, len(last.files))
+			for i, f := range last.files {
+				early.files[i].name = f.name
+			}
+			early.stamp(w.Root)
+		})
+	}
 	names, err := w.Files(ctx, w.Root)
-	if err != nil {
+	if stamping.Wait(); err != nil {
 		return err
 	}
 	for _, folder := range skip {
@@ -42,28 +55,42 @@ func (s *scan) look(ctx context.Context, w *Workspace, skip []string) error {
 		}
 	}
 	s.files = make([]fileState, len(names))
-	parallel.Chunks(len(names), chunkFiles, func(from, to int) {
-		folder := folderCache{root: w.Root}
-		defer folder.close()
-		for i := from; i < to; i++ {
-			s.files[i] = fileState{name: names[i], stamp: folder.stamp(names[i])}
-		}
-	})
+	find := early.finder()
+	for i, name := range names {
+		s.files[i] = fileState{name: name, stamp: find(name).stamp}
+	}
+	s.stamp(w.Root)
 	return nil
 }
 
-// find returns the state of a name, which is probably at position hint.
-func (s *scan) find(name string, hint int) fileState {
-	if s == nil {
+// stamp takes the status of the files that have none.
+func (s *scan) stamp(root string) {
+	parallel.Chunks(len(s.files), chunkFiles, func(from, to int) {
+		folder := folderCache{root: root}
+		defer folder.close()
+		for i := from; i < to; i++ {
+			if f := &s.files[i]; !f.exists() {
+				f.stamp = folder.stamp(f.name)
+			}
+		}
+	})
+}
+
+// finder returns a function that finds the state of a name. It must be asked in sorted order.
+func (s *scan) finder() func(name string) fileState {
+	var rest []fileState
+	if s != nil {
+		rest = s.files
+	}
+	return func(name string) fileState {
+		for len(rest) > 0 && rest[0].name < name {
+			rest = rest[1:]
+		}
+		if len(rest) > 0 && rest[0].name == name {
+			return rest[0]
+		}
 		return fileState{}
 	}
-	if hint < len(s.files) && s.files[hint].name == name {
-		return s.files[hint]
-	}
-	if i, ok := slices.BinarySearchFunc(s.files, name, func(f fileState, name string) int { return strings.Compare(f.name, name) }); ok {
-		return s.files[i]
-	}
-	return fileState{}
 }
 
 func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
@@ -73,8 +100,9 @@ func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
 		}
 	}
 	moved := map[uint64]bool{}
-	for i, before := range s.files {
-		after := next.find(before.name, i)
+	findBefore, findAfter := s.finder(), next.finder()
+	for _, before := range s.files {
+		after := findAfter(before.name)
 		if after.name == "" && stampOf(filepath.Join(root, before.name)).exists() {
 			continue // not deleted, but ignored from now on
 		}
@@ -83,8 +111,8 @@ func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
 		}
 		add(before.name, before, after)
 	}
-	for i, after := range next.files {
-		if s.find(after.name, i).name != "" {
+	for _, after := range next.files {
+		if findBefore(after.name).name != "" {
 			continue
 		}
 		// A file that is older than the last scan was only ignored until now.
@@ -92,7 +120,7 @@ func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
 			add(after.name, fileState{}, after)
 		}
 	}
-	slices.SortFunc(changes, func(a, b event.Change) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(changes, func(a, b event.Change) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) })
 	return changes
 }
 

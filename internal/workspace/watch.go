@@ -53,7 +53,7 @@ func (t *Watcher) Mark(ctx context.Context) error {
 	if last == nil && t.w.Repo {
 		seeding.Go(func() { held, t.holders = t.w.held(ctx) })
 	}
-	err := next.look(ctx, t.w, t.skip)
+	err := next.look(ctx, t.w, t.skip, last)
 	seeding.Wait()
 	if err != nil {
 		return err
@@ -74,8 +74,9 @@ func (t *Watcher) Changes(ctx context.Context) ([]event.Change, error) {
 	}
 	changes := before.changesTo(t.last, t.w.Root)
 	var ids []string
+	find := before.finder()
 	for _, c := range changes {
-		if f := before.find(Display(t.w.Root, c.Path), 0); f.inGit && f.size <= maxFileBytes {
+		if f := find(Display(t.w.Root, c.Path)); f.inGit && f.size <= maxFileBytes {
 			ids = append(ids, f.id)
 		}
 	}
@@ -101,9 +102,10 @@ func (t *Watcher) Loose() (kept map[string]event.File, leftOut []string) {
 // carryOver fills in the ids that still hold, from the last scan or from git, and
 // returns the files that must be read.
 func (s *scan) carryOver(last *scan, held map[string]heldFile) (unknown []*fileState) {
+	find := last.finder()
 	for i := range s.files {
 		f := &s.files[i]
-		if old := last.find(f.name, i); old.stamp == f.stamp && f.settledBy(last.time()) {
+		if old := find(f.name); old.stamp == f.stamp && f.settledBy(last.time()) {
 			f.id, f.inGit = old.id, old.inGit
 		} else if h, ok := held[f.name]; ok && (h.size < 0 || h.size == f.size) && f.settledBy(s.began) {
 			f.id, f.inGit = h.id, true
