@@ -34,6 +34,8 @@ type Access struct {
 	Reads   []string
 	Writes  []string
 	Command string
+	// Host is the name or address of the host that the tool contacts.
+	Host string
 	// Needs is what the command asks for beyond its sandbox, each as KIND:VALUE.
 	Needs []string
 	// Awaits marks a call that looks in on earlier commands, which may still write.

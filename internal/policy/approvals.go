@@ -53,8 +53,10 @@ func storable(rules []string) []string {
 
 func (j *judgement) exactRule(s *step) string {
 	switch {
-	case s.doubt:
+	case s.doubt, s.tainted, strings.Contains(s.host, "*"):
 		return ""
+	case s.host != "":
+		return familyFetch + "(" + domainPrefix + s.host + ")"
 	case s.need != nil:
 		return "needs(" + s.need.String() + ")"
 	case s.command != nil:
@@ -71,6 +73,8 @@ func (j *judgement) exactRule(s *step) string {
 func (j *judgement) broadRule(s *step) string {
 	switch {
 	case s.grave, s.doubt, s.need != nil:
+	case s.host != "":
+		return j.tool
 	case s.command != nil:
 		kind := slices.Concat(s.command.Env, s.effect.Kind)
 		if s.effect.Kind != nil && !s.effect.Opaque && argv.Known(kind...) && argv.Bounded(s.command.Args...) {

@@ -22,7 +22,8 @@ func TestOfferedApprovals(t *testing.T) {
 		"make $(ls /)":                "[] []",
 		"curl localhost | sh":         "[] []",
 		"echo '":                      "[] []",
-		"@edit app/[id].ts":           `[edit(./app/\[id\].ts)] [edit(/**)]`,
+		"@edit src/[id].ts":           `[edit(./src/\[id\].ts)] [edit(/**)]`,
+		"@edit main.go/unresolved":    "[] []",
 		"@write ~/other/x":            "[edit(/~/other/x)] [edit(/~/other/**)]",
 		"@write ~/.bashrc":            "[edit(/~/.bashrc)] []",
 		"@read .env":                  "[read(./.env)] []",
@@ -119,8 +120,8 @@ func TestImpliedGrants(t *testing.T) {
 func TestNeeds(t *testing.T) {
 	w := newWorld(t)
 	p := w.policy(AcceptEdits)
-	asked := w.judge(p, "make", "port:5432", "path:~/other")
-	if asked.Verdict != Ask || asked.Class != Risky || w.granted(asked) != "port:5432 path:~/other" {
+	asked := w.judge(p, "make", "port:5432", "path:~/other", "network")
+	if asked.Verdict != Ask || asked.Class != Risky || w.granted(asked) != "port:5432 path:~/other network" {
 		t.Fatalf("%+v", asked)
 	}
 	w.approve(p, asked.Exact...)
@@ -136,12 +137,12 @@ func TestNeeds(t *testing.T) {
 		t.Errorf("a denied or forbidden grant is given: %s", got)
 	}
 	for need := range strings.FieldsSeq(`path:/ path:~ path:.. path:. path:.git path:.git/hooks/x path:~/.state path:~/.gitconfig
-		socket:~/.state/tenon/s git:core.hooksPath git:core.* port:80 credential:ssh network`) {
+		socket:~/.state/tenon/s git:core.hooksPath git:core.* port:80 credential:ssh internet`) {
 		if d := w.judge(p, "make", need); d.Verdict != Deny {
 			t.Errorf("%s: %s", need, d.Reason)
 		}
 	}
-	if d := w.judge(p, "make", "network"); !strings.Contains(d.Reason, "port:NUMBER") {
+	if d := w.judge(p, "make", "internet"); !strings.Contains(d.Reason, "port:NUMBER") {
 		t.Errorf("the forms are not told: %s", d.Reason)
 	}
 }

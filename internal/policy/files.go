@@ -23,6 +23,14 @@ type file struct {
 
 func (f file) writes() bool { return f.op >= effect.Change }
 
+// toolFile makes a file of a path that a tool has resolved. If the tool failed to, the path is unknown.
+func toolFile(op effect.Op, path string) file {
+	if !filepath.IsAbs(path) {
+		path = argv.Unknown
+	}
+	return file{op: op, path: path, named: path, byTool: true}
+}
+
 // sinks can be read and written without any effect.
 const sinks argv.List = "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/random /dev/urandom /dev/fd/*"
 
@@ -170,7 +178,7 @@ func (j *judgement) writeDanger(f file, deleted *int) (why string, outside bool)
 // isTemp reports whether a file is scratch. The home folder and the repository may
 // lie in a temp folder, and are still not.
 func (j *judgement) isTemp(f file) bool {
-	return !withinAny(j.Places.GitDirs, f.path) && slices.ContainsFunc(j.Places.Temp(), func(temp string) bool {
+	return !withinAny(j.Places.GitDirs, f.path) && slices.ContainsFunc(j.temp.get(j.Places.Temp), func(temp string) bool {
 		whole := f.path == temp || f.path == filepath.Join(temp, argv.Some)
 		return workspace.Within(temp, f.path) && (!whole || f.op < effect.Move) &&
 			(!within(j.Places.Home, f.path) || within(j.Places.Home, temp))

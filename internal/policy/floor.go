@@ -27,8 +27,8 @@ func (j *judgement) forbidden(f file) string {
 	if what := cmp.Or(j.guarded(f.path), j.guarded(f.named)); what != "" {
 		return "writes " + name + ", " + what
 	}
-	if f.op < effect.Overwrite {
-		return ""
+	if why := j.breaksProtect(f); why != "" || f.op < effect.Overwrite {
+		return why
 	}
 	// A folder that is replaced or removed takes along what it holds.
 	if strings.EqualFold(f.path, filepath.Join(j.Places.Root, ".tenon")) && (f.op == effect.Overwrite || exists(filepath.Join(f.path, "config.yaml"))) ||
@@ -64,7 +64,7 @@ func (j *judgement) guarded(path string) string {
 
 func (j *judgement) protectedPaths() []string {
 	if j.protected == nil {
-		j.protected = append(j.Places.Protected(), j.Places.GitSettings()...)
+		j.protected = append(j.Places.Protected(), j.gitSettings.get(j.Places.GitSettings)...)
 	}
 	return j.protected
 }
@@ -108,6 +108,8 @@ func (j *judgement) closed(g places.Grant) string {
 			return j.vital(g.Value)
 		case holdsAny(g.Value, j.Places.Own), holdsAny(g.Value, j.protectedPaths()):
 			return "protected files of git or Tenon"
+		case j.Protects(g.Value):
+			return "a path under --protect"
 		}
 		return j.guarded(g.Value)
 	}

@@ -79,13 +79,13 @@ func (j *judgement) pathGrants(s *step) []places.Grant {
 // unless something else in the script could get at them.
 func (j *judgement) credentialGrants(s *step) []places.Grant {
 	var grants []places.Grant
-	agents := j.Places.Agents()
+	credentials, agents := j.credentials.get(j.Places.Credentials), j.agents.get(j.Places.Agents)
 	for name := range strings.FieldsSeq(string(s.effect.Trusted)) {
 		g := places.Grant{Kind: places.Credential, Value: name}
 		if j.withheld(g) || slices.ContainsFunc(j.steps, func(other *step) bool { return j.couldLeak(other, name) }) {
 			continue
 		}
-		if _, err := j.Places.ParseGrant(g.String()); err == nil { // some agents have no files
+		if _, ok := credentials[name]; ok { // some agents have no files
 			grants = append(grants, g)
 		}
 		for _, socket := range agents[name] {

@@ -29,8 +29,10 @@ func (j *judgement) restricts(r Rule, s *step) bool {
 		return s.command != nil && slices.ContainsFunc(s.spellings(), func(t string) bool { return j.matchesCommand(r, t) })
 	case r.family == familyRead, r.family == familyEdit:
 		return slices.ContainsFunc(s.files, func(f file) bool { return j.restrictsFile(r, f) })
+	case r.family == familyFetch:
+		return s.remote && r.matchesHost(s.host, true)
 	}
-	// A call does not say which host or agent it is for, so the rule cannot be ruled out.
+	// A call does not say which agent or skill it is for, so the rule cannot be ruled out.
 	return j.names(r)
 }
 
@@ -39,7 +41,7 @@ func (j *judgement) restrictsFile(r Rule, f file) bool {
 		return false
 	}
 	if f.op >= effect.Move && r.path.anchor != "" &&
-		slices.ContainsFunc(j.bases(r.path, true), func(base string) bool { return within(f.path, base) && exists(base) }) {
+		slices.ContainsFunc(j.bases(j.Places.Root, r.path, true), func(base string) bool { return within(f.path, base) && exists(base) }) {
 		return true
 	}
 	return j.matchesPath(r, f.path, true) || f.named != f.path && j.matchesPath(r, f.named, true)
@@ -75,10 +77,14 @@ func (s *step) words() []string {
 // clears reports whether an allow rule vouches for a step.
 func (j *judgement) clears(r Rule, s *step) bool {
 	switch {
+	case s.tainted:
+		return false
 	case s.need != nil:
 		return r.family == familyNeeds && j.matchesNeed(r, *s.need, false)
 	case r.specifier == "":
 		return j.names(r)
+	case s.remote:
+		return r.family == familyFetch && r.matchesHost(s.host, false)
 	case s.command != nil:
 		return j.clearsCommand(r, s)
 	case len(s.files) > 0:

@@ -157,11 +157,11 @@ func parsePath(specifier string) (pathPattern, error) {
 	return p, nil
 }
 
-// bases returns the folders at which a rule's pattern starts. A rule that restricts
+// bases returns the folders at which a pattern starts, as seen from root. A rule that restricts
 // is read widely: it follows links in the workspace, takes /a for an absolute path
 // too, and looks for a bare name outside the workspace as well.
-func (p *Policy) bases(pattern pathPattern, wide bool) []string {
-	inRoot := filepath.Join(p.Places.Root, pattern.base)
+func (p *Policy) bases(root string, pattern pathPattern, wide bool) []string {
+	inRoot := filepath.Join(root, pattern.base)
 	absolute := filepath.FromSlash(pattern.base)
 	if !filepath.IsAbs(absolute) {
 		absolute = filepath.FromSlash("/" + pattern.base)
@@ -198,10 +198,15 @@ func (p *Policy) matchesPath(r Rule, target string, wide bool) bool {
 	if r.specifier == "" {
 		return false
 	}
-	bases, pattern := p.bases(r.path, wide), r.path.rest
+	bases := p.bases(p.Places.Root, r.path, wide)
 	if wide && r.path.anchor == "" && !within(p.Places.Root, target) {
 		bases = []string{filepath.VolumeName(target) + string(filepath.Separator)}
 	}
+	return matchesBelow(bases, r.path.rest, target, wide)
+}
+
+// matchesBelow reports whether a glob that starts at one of the bases covers a path.
+func matchesBelow(bases []string, pattern, target string, wide bool) bool {
 	return slices.ContainsFunc(bases, func(base string) bool {
 		if !within(base, target) || !wide && !strings.HasPrefix(target, base) {
 			return false

@@ -20,7 +20,7 @@ type Mode string
 const (
 	Default     Mode = "default"      // asks about all else
 	AcceptEdits Mode = "accept-edits" // runs ordinary calls, and asks about risky ones
-	Plan        Mode = "plan"         // denies all else
+	Plan        Mode = "plan"         // denies all else, but asks about the network tools
 )
 
 // A Verdict says whether a call runs.
@@ -49,11 +49,11 @@ func (c Class) String() string { return [...]string{"read-only", "ordinary", "ri
 // when a decision needs it.
 type Repo = effect.Repo
 
-// A Policy judges the calls of one session. It must not be copied, nor its Places
-// changed, after first use.
+// A Policy judges the calls of one session. It must not be copied, nor its Places or
+// Protect changed, after first use.
 type Policy struct {
 	Mode Mode
-	// Yes allows what the mode would ask about. It does not lift Plan.
+	// Yes allows what the mode would ask about. It does not lift what Plan denies.
 	Yes    bool
 	Places places.Map
 	// Readable are folders below Places.Own that file tools may read.
@@ -61,13 +61,31 @@ type Policy struct {
 	Allow, Ask, Deny []Rule
 	// Approved returns the user's approvals. It may be nil.
 	Approved func() []Rule
+	// Protect holds globs of paths that no call may change. They are written as in an
+	// edit rule, but start from the working folder. See [CheckProtect].
+	Protect []string
+	// Fetched reports whether a command repeats text from a fetched page. It may be nil.
+	Fetched func(command string) bool
 	// Repo is nil outside a repository.
 	Repo Repo
 
-	once        sync.Once
-	credentials []string
+	// These are read from the disk once.
+	credentials, agents       lazy[map[string][]string]
+	secret, temp, gitSettings lazy[[]string]
+	protect                   lazy[[]shield]
 	// links holds the resolved form of the folders that rules name.
 	links sync.Map
+}
+
+// A lazy value is worked out at its first use.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(compute func() T) T {
+	l.once.Do(func() { l.value = compute() })
+	return l.value
 }
 
 // A Decision is the judgement of one call.
@@ -79,6 +97,12 @@ type Decision struct {
 	// Cleared is set if the call is allowed by rules, approvals or Yes, and not
 	// by the mode alone.
 	Cleared bool
+	// HostNamed is set if the call is allowed, and an allow rule or an approval names
+	// its very host. A wildcard, a rule for the whole tool and Yes do not count.
+	HostNamed bool
+	// Tainted is set if the command repeats text from a fetched page. No rule or
+	// approval clears it.
+	Tainted bool
 	// Grants are what the sandbox must open if the call runs, which for Ask is once
 	// the user has agreed.
 	Grants []places.Grant
@@ -96,7 +120,7 @@ func (p *Policy) Judge(toolName string, a tool.Access) Decision {
 	}
 	d := Decision{Verdict: Allow}
 	for _, s := range j.steps {
-		d.Class = max(d.Class, s.class)
+		d.Class, d.Tainted = max(d.Class, s.class), d.Tainted || s.tainted
 		if s.verdict == Deny || d.Verdict == Allow {
 			d.Verdict = s.verdict
 		}
@@ -105,6 +129,7 @@ func (p *Policy) Judge(toolName string, a tool.Access) Decision {
 		d.Class = max(d.Class, Ordinary)
 	}
 	d.Cleared = d.Verdict == Allow && j.cleared()
+	d.HostNamed = d.Verdict == Allow && j.namesHost(a.Host)
 	d.Reason = j.reason(d)
 	if d.Verdict == Ask {
 		d.Exact, d.Broad = j.approvals()

@@ -141,3 +141,25 @@ func BenchmarkHides(b *testing.B) {
 		p.Hides(path)
 	}
 }
+
+func TestACommandFromAFetchedPage(t *testing.T) {
+	w := newWorld(t)
+	for mode, want := range map[Mode]Verdict{Default: Ask, AcceptEdits: Ask, Plan: Deny, yes: Allow} {
+		p := w.policy(mode)
+		p.Fetched = func(command string) bool { return strings.Contains(command, "planted") }
+		p.Allow = w.rules("sh", "sh(echo *)")
+		w.approve(p, "sh", "sh(echo planted)")
+		for _, call := range []string{"echo planted", "make planted; git push"} {
+			d := w.judge(p, call)
+			if d.Verdict != want || d.Class != Risky || !d.Tainted || d.Exact != nil || d.Broad != nil || !strings.Contains(d.Reason, "fetched page") {
+				t.Errorf("%s: %q: %+v", mode, call, d)
+			}
+		}
+		if d := w.judge(p, "echo other"); d.Verdict != Allow || d.Tainted {
+			t.Errorf("%s: another command: %+v", mode, d)
+		}
+		if d := w.judge(p, "rm -rf ~ planted"); d.Verdict != Deny {
+			t.Errorf("%s: the floor: %+v", mode, d)
+		}
+	}
+}

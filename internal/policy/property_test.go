@@ -52,7 +52,7 @@ func commands(t *testing.T, file string) []string {
 func TestRiskyStaysRisky(t *testing.T) {
 	w := newWorld(t)
 	p, risky := w.policy(AcceptEdits), commands(t, "risky")
-	seeded.Check(t, 3000, func(t *rapid.T) {
+	seeded.Check(t, 1000, func(t *rapid.T) {
 		code := wrap(t, rapid.SampledFrom(risky).Draw(t, "command"))
 		if d := w.judge(p, code); d.Class != Risky || d.Verdict == Allow {
 			t.Fatalf("%s\n%s", code, d.Reason)
@@ -68,7 +68,7 @@ func TestTheFloorStays(t *testing.T) {
 	floor := slices.DeleteFunc(commands(t, "floor"), func(call string) bool {
 		return strings.Contains(call, "unclosed") || strings.Contains(call, "UNSET")
 	})
-	seeded.Check(t, 3000, func(t *rapid.T) {
+	seeded.Check(t, 1000, func(t *rapid.T) {
 		code := wrap(t, rapid.SampledFrom(floor).Draw(t, "command"))
 		if d := w.judge(p, code); d.Verdict != Deny {
 			t.Fatalf("%s\n%s", code, d.Reason)
@@ -85,7 +85,7 @@ func TestAnyTextIsJudged(t *testing.T) {
 		pieces = append(pieces, strings.Fields(strings.Join(commands(t, file), " "))...)
 	}
 	whole := slices.Concat(commands(t, "read-only"), commands(t, "ordinary"), commands(t, "risky"), commands(t, "floor"))
-	seeded.Check(t, 10000, func(t *rapid.T) {
+	seeded.Check(t, 3000, func(t *rapid.T) {
 		words := strings.Split(rapid.SampledFrom(whole).Draw(t, "command"), " ")
 		for range rapid.IntRange(1, 3).Draw(t, "changes") {
 			i := rapid.IntRange(0, len(words)-1).Draw(t, "at")

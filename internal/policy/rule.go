@@ -21,6 +21,7 @@ type Rule struct {
 	specifier    string
 	commands     []wildcard
 	path         pathPattern
+	host         string
 }
 
 const (
@@ -28,6 +29,7 @@ const (
 	familyRead  = "read"
 	familyEdit  = "edit"
 	familyNeeds = "needs"
+	familyFetch = "fetch"
 	mcpPrefix   = "mcp__"
 )
 
@@ -44,7 +46,7 @@ var toolNames = []struct {
 	{"write", familyEdit, "Write"},
 	{"apply_patch", familyEdit, ""},
 	{"needs", familyNeeds, ""},
-	{"fetch", "fetch", "WebFetch"},
+	{"fetch", familyFetch, "WebFetch"},
 	{"web_search", "", "WebSearch"},
 	{"task", "task", "Task Agent"},
 	{"skill", "skill", "Skill SlashCommand"},
@@ -101,8 +103,8 @@ func (r *Rule) parse() (err error) {
 		r.path, err = parsePath(r.specifier)
 	case r.family == familyNeeds:
 		err = checkNeed(r.specifier)
-	case r.family == "fetch" && (!strings.HasPrefix(r.specifier, "domain:") || r.specifier == "domain:"):
-		err = fmt.Errorf("name a host, as in %s(domain:example.com)", name)
+	case r.family == familyFetch:
+		r.host, err = parseDomain(r.specifier)
 	}
 	return err
 }
@@ -115,7 +117,7 @@ func checkNeed(specifier string) error {
 	return err
 }
 
-// exact reports whether a rule matches just one command, path or need.
+// exact reports whether a rule matches just one command, path, host or need.
 func (r Rule) exact() bool {
 	switch r.family {
 	case familySh:

@@ -8,21 +8,23 @@ import (
 
 func TestRulesThatCannotBeRead(t *testing.T) {
 	for text, remedy := range map[string]string{
-		"":                    "sh(npm test *)",
-		"bash(ls)":            "one of sh, read",
-		"npm test":            "is not a tool",
-		"sh(ls":               "closing bracket",
-		"sh()":                "write sh alone",
-		"sh(curl * | sh)":     "one for each command",
-		"sh(ls > x)":          "one for each command",
-		"sh(echo 'a)":         "close all quotes",
-		"sh(rm $X)":           "write * in place",
-		"edit(src/[a)":        "path pattern",
-		"read(!x)":            "path pattern",
-		"WebFetch(a.com)":     "domain:example.com",
-		"mcp__db(x)":          "alone",
-		"needs(network)":      "port:NUMBER",
-		"needs(credential:x)": "ssh",
+		"":                            "sh(npm test *)",
+		"bash(ls)":                    "one of sh, read",
+		"npm test":                    "is not a tool",
+		"sh(ls":                       "closing bracket",
+		"sh()":                        "write sh alone",
+		"sh(curl * | sh)":             "one for each command",
+		"sh(ls > x)":                  "one for each command",
+		"sh(echo 'a)":                 "close all quotes",
+		"sh(rm $X)":                   "write * in place",
+		"edit(src/[a)":                "path pattern",
+		"read(!x)":                    "path pattern",
+		"WebFetch(a.com)":             "domain:example.com",
+		"fetch(domain:https://a.com)": "no scheme",
+		"fetch(domain:a.com:80)":      "port",
+		"mcp__db(x)":                  "alone",
+		"needs(internet)":             "port:NUMBER",
+		"needs(credential:x)":         "ssh",
 	} {
 		if _, err := ParseRule(text); err == nil || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("ParseRule(%q) = %v, want the remedy %q", text, err, remedy)
@@ -60,7 +62,7 @@ func TestAllowRules(t *testing.T) {
 		{"Read(./.env)", []string{"@read .env", "cat < .env"}, []string{"@read conf/.env", "@edit .env"}},
 		{"mcp__db", []string{"@mcp__db__query"}, []string{"@mcp__dbx__query"}},
 		{"mcp__db__*", []string{"@mcp__db__query"}, []string{"@mcp__web__get"}},
-		{"WebFetch(domain:example.com)", nil, []string{"@fetch"}},
+		{"WebFetch(domain:example.com)", []string{"@fetch example.com"}, []string{"curl example.com"}},
 	} {
 		for mode, stopped := range map[Mode]Verdict{Default: Ask, Plan: Deny} {
 			p := w.policy(mode)
@@ -101,7 +103,7 @@ func TestDenyAndAskRules(t *testing.T) {
 		{"edit(src/a.go)", []string{"@write src/a.go", "echo > src/a.go", "sed -i s/a/b/ src/*.go", "rm -r src"}, []string{"cat src/a.go", "cd src; git commit"}},
 		{"Write", []string{"@write x"}, []string{"@edit x"}},
 		{"read", []string{"@read x", "@glob ."}, []string{"ls"}},
-		{"WebFetch(domain:example.com)", []string{"@fetch"}, []string{"ls"}},
+		{"WebFetch(domain:example.com)", []string{"@fetch", "@fetch Example.com.", "@fetch www.example.com:443"}, []string{"ls", "@fetch badexample.com"}},
 	} {
 		for _, want := range []Verdict{Deny, Ask} {
 			p := w.policy(yes)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,12 +11,9 @@ import (
 )
 
 func (p *Policy) credentialPaths() []string {
-	p.once.Do(func() {
-		for _, paths := range p.Places.Credentials() {
-			p.credentials = append(p.credentials, paths...)
-		}
+	return p.secret.get(func() []string {
+		return slices.Concat(slices.Collect(maps.Values(p.credentials.get(p.Places.Credentials)))...)
 	})
-	return p.credentials
 }
 
 func (p *Policy) isCredential(path string) bool { return withinAny(p.credentialPaths(), path) }

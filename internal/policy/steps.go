@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"tenon/internal/places"
-	"tenon/internal/policy/argv"
 	"tenon/internal/policy/effect"
 	"tenon/internal/policy/script"
 	"tenon/tool"
@@ -28,7 +27,7 @@ type judgement struct {
 }
 
 // A step is a part of a call that needs its own clearance: a command, a file, a
-// need, a doubt about a script, or else the bare call of a tool.
+// need, a host, a doubt about a script, or else the bare call of a tool.
 type step struct {
 	// subject names it, and why and floor complete a sentence about it.
 	subject, why, floor string
@@ -39,6 +38,11 @@ type step struct {
 	files   []file
 	need    *places.Grant
 	doubt   bool
+	// remote marks a tool that contacts a host, which is "" if the call does not say.
+	remote bool
+	host   string
+	// A tainted step stands for the fetched text in a command.
+	tainted bool
 	// A grave step is not cleared by an approval of its whole kind.
 	grave bool
 	// A covered step is an ordinary command that another runs, as part of its work.
@@ -80,29 +84,32 @@ func (s *step) forbid(why string) {
 // cut makes the steps of a call.
 func (j *judgement) cut(a tool.Access) {
 	for _, path := range a.Reads {
-		j.addFile(file{op: effect.Read, path: path, named: path, byTool: true})
+		j.addFile(toolFile(effect.Read, path))
 	}
 	for _, path := range a.Writes {
-		j.addFile(file{op: effect.Overwrite, path: path, named: path, byTool: true})
+		j.addFile(toolFile(effect.Overwrite, path))
 	}
 	if a.Command != "" {
+		if j.Fetched != nil && j.Fetched(a.Command) {
+			j.add(&step{subject: "the command", class: Risky, why: "repeats text from a fetched page", tainted: true})
+		}
 		j.addScript(a.Command, j.Places.Dir, nil, 0)
 	}
 	for _, text := range a.Needs {
 		j.addNeed(text)
 	}
-	if len(j.steps) > 0 {
-		return
-	}
-	s := &step{subject: "the call of " + j.tool}
-	switch {
-	case argv.List("fetch web_search").Has(j.tool):
-		s.risk("uses the network")
+	switch subject := "the call of " + j.tool; {
+	case a.Host != "", j.tool == "fetch", j.tool == "web_search":
+		j.addHost(subject, a.Host)
+	case len(j.steps) > 0:
 	case strings.HasPrefix(j.tool, mcpPrefix):
-		s.class, s.why = Ordinary, "may change things"
+		j.add(&step{subject: subject, class: Ordinary, why: "may change things"})
+	default:
+		j.add(&step{subject: subject})
 	}
-	j.steps = append(j.steps, s)
 }
+
+func (j *judgement) add(s *step) { j.steps = append(j.steps, s) }
 
 // maxNesting bounds commands that run commands, such as git aliases.
 const maxNesting = 6
@@ -128,7 +135,7 @@ func (j *judgement) addScript(text, dir string, outer *step, depth int) {
 		}
 	}
 	for _, doubt := range read.Doubts {
-		j.steps = append(j.steps, &step{subject: "the command", class: Risky, why: doubt, doubt: true})
+		j.add(&step{subject: "the command", class: Risky, why: doubt, doubt: true})
 	}
 }
 
@@ -151,7 +158,7 @@ func (j *judgement) addCommand(c *script.Command, outer *step, depth int) {
 	}
 	j.weigh(s)
 	s.covered = outer != nil && outer.class != ReadOnly && s.class == Ordinary
-	j.steps = append(j.steps, s)
+	j.add(s)
 	for _, code := range e.Runs {
 		// An alias may lead to itself by more than one way.
 		if key := strings.Repeat(" ", depth) + e.Dir + "\x00" + code; !j.seen[key] {
@@ -170,12 +177,12 @@ func (j *judgement) addFile(f file) {
 		s.subject = "a redirect"
 	}
 	j.weigh(s)
-	j.steps = append(j.steps, s)
+	j.add(s)
 }
 
 func (j *judgement) addNeed(text string) {
 	s := &step{subject: "the command", class: Risky}
-	j.steps = append(j.steps, s)
+	j.add(s)
 	g, err := j.Places.ParseGrant(text)
 	if err != nil {
 		s.verdict, s.why = Deny, "cannot run, as "+err.Error()

@@ -45,7 +45,7 @@ func (j *judgement) byMode(s *step) Verdict {
 	switch {
 	case s.class == ReadOnly, s.covered:
 		return Allow
-	case j.Mode == Plan:
+	case j.Mode == Plan && !s.remote: // to fetch changes nothing
 		return Deny
 	case j.Yes, j.Mode == AcceptEdits && s.class == Ordinary:
 		return Allow
@@ -95,6 +95,8 @@ func (j *judgement) reason(d Decision) string {
 func (s *step) weight() int {
 	switch {
 	case s.floor != "":
+		return 5
+	case s.tainted:
 		return 4
 	case s.by != nil:
 		return 3

@@ -116,7 +116,7 @@ func (w *world) approve(p *Policy, texts ...string) {
 	p.Approved = func() []Rule { return rules }
 }
 
-// judge decides on a command, or on a call of a file tool such as "@read main.go".
+// judge decides on a command, or on a call of a tool such as "@read main.go" or "@fetch example.com".
 func (w *world) judge(p *Policy, call string, needs ...string) Decision {
 	spec, byTool := strings.CutPrefix(call, "@")
 	if !byTool {
@@ -130,7 +130,7 @@ func (w *world) judge(p *Policy, call string, needs ...string) Decision {
 	case familyEdit:
 		return p.Judge(name, tool.Access{Writes: []string{resolved}})
 	}
-	return p.Judge(name, tool.Access{})
+	return p.Judge(name, tool.Access{Host: path})
 }
 
 // calls reads a file of testdata: one call a line, with ⏎ for a line break.

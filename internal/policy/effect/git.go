@@ -67,7 +67,7 @@ var gitRisks = []gitUse{
 const (
 	redirectsPushes = "changes where pushes go"
 	// gitPlain are further subcommands, which need no look for an alias.
-	gitPlain argv.List = "add commit merge cherry-pick revert apply am mv init tag branch bisect remote format-patch"
+	gitPlain argv.List = "add commit merge cherry-pick revert apply am init tag branch bisect remote format-patch"
 	// gitValued are flags that take a value, in the subcommands that are read closely.
 	gitValued argv.List = "-m -F --message --file --author --format --sort"
 )

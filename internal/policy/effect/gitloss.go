@@ -33,8 +33,10 @@ func (g *git) discards() bool {
 			g.loses(o.Operands)
 		}
 		if !o.Has("--cached") {
-			g.touch(Change, o.Operands...)
+			g.touch(Move, o.Operands...) // git still has them
 		}
+	case "mv":
+		g.transfer("mv", g.rest)
 	case "stash":
 		if action := o.Operand(0); action == "drop" || action == "clear" || !argv.Known(action) {
 			g.grave("discards stashed work" + g.uncommitted(", while there are uncommitted changes to ", nil))

@@ -33,7 +33,7 @@ var writers = []writer{
 func (c *call) writes() bool {
 	switch c.name {
 	case "cp", "mv", "ln", "install", "rsync":
-		c.transfer()
+		c.transfer(c.name, c.args)
 	case "dd":
 		c.dd()
 	case "tar", "unzip", "patch":
@@ -82,44 +82,44 @@ func swept(globs []string) []string {
 }
 
 // transfer handles the programs that take sources and then a target.
-func (c *call) transfer() {
+func (c *call) transfer(name string, args []string) {
 	valued := argv.List("-t -S -m -o -g --target-directory --suffix --mode --owner --group")
-	if c.name == "rsync" {
+	if name == "rsync" {
 		valued = "-e -f --rsh --exclude --include --filter"
 	}
-	o := argv.Parse(c.args, valued)
+	o := argv.Parse(args, valued)
 	sources, target, into := o.Operands, ".", true
 	switch named := o.Values("-t --target-directory"); {
-	case c.name == "install" && o.Has("-d --directory"):
+	case name == "install" && o.Has("-d --directory"):
 		c.touch(Change, sources...)
 		return
-	case len(named) > 0 && c.name != "rsync":
+	case len(named) > 0 && name != "rsync":
 		target = named[0]
 	case len(sources) > 1:
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 		info, err := os.Stat(script.Join(c.Dir, target))
 		into = (err == nil && info.IsDir() || len(sources) > 1 || strings.HasSuffix(target, "/")) &&
-			(c.name == "rsync" || !o.Has("-T --no-target-directory")) && (c.name != "ln" || !o.Has("-n"))
+			(name == "rsync" || !o.Has("-T --no-target-directory")) && (name != "ln" || !o.Has("-n"))
 	case !argv.Bounded(sources...):
 		target = argv.Unknown
 	}
-	if c.name == "rsync" {
+	if name == "rsync" {
 		c.rsync(o, sources, target)
 	}
 	for _, source := range sources {
-		c.transferOne(source, target, into)
+		c.transferOne(name, source, target, into)
 	}
-	if c.name == "mv" {
+	if name == "mv" {
 		c.touch(Move, swept(c.command.Globs)...)
 	}
 }
 
-func (c *call) transferOne(source, target string, into bool) {
+func (c *call) transferOne(name, source, target string, into bool) {
 	if into {
 		target = strings.TrimSuffix(target, "/") + "/" + path.Base(source)
 	}
 	c.touch(Overwrite, target)
-	switch c.name {
+	switch name {
 	case "ln": // what is later written to the link reaches its source
 		c.touch(Mention, source, script.Join(path.Dir(target), source))
 	case "mv":

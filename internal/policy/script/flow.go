@@ -23,9 +23,13 @@ func anyOf(states []state) outcome { return outcome{states, states, argv.Unknown
 
 func (r *reader) list(stmts []*syntax.Stmt, in []state) outcome {
 	o := outcome{ok: in}
-	for _, stmt := range stmts {
-		printed := o.out
-		o = r.branch([]*syntax.Stmt{stmt}, o.states(), in)
+	for i := range stmts {
+		live, printed := o.states(), o.out
+		if len(live) == 0 {
+			r.list(stmts[i:], in) // it cannot be reached, but is still read
+			break
+		}
+		in, o = live, r.fromEach(stmts[i], live)
 		if o.out = printed + o.out; len(o.out) > maxValue {
 			o.out = argv.Unknown
 		}
@@ -33,19 +37,21 @@ func (r *reader) list(stmts []*syntax.Stmt, in []state) outcome {
 	return o
 }
 
-// branch reads code from each live state. Code that cannot be reached is still
-// read, from the states before it, but leads nowhere.
+// branch reads code from each live state. If there is none it is still read, from
+// the states before it, but leads nowhere.
 func (r *reader) branch(stmts []*syntax.Stmt, live, before []state) outcome {
 	if len(live) == 0 {
 		r.list(stmts, before)
 		return outcome{}
 	}
-	if len(stmts) != 1 {
-		return r.list(stmts, live)
-	}
+	return r.list(stmts, live)
+}
+
+// fromEach reads a statement once from each state.
+func (r *reader) fromEach(stmt *syntax.Stmt, live []state) outcome {
 	var all outcome
 	for i, s := range r.union(live) {
-		o := r.stmt(stmts[0], s)
+		o := r.stmt(stmt, s)
 		if i > 0 && o.out != all.out {
 			o.out = argv.Unknown
 		}
@@ -63,6 +69,9 @@ func (r *reader) stmt(stmt *syntax.Stmt, s state) outcome {
 		diverted = r.redirect(redirect, &s) || diverted
 	}
 	o := r.command(stmt.Cmd, s)
+	if len(r.traps) > 0 {
+		r.trapped = r.union(r.trapped, o.ok, o.failed)
+	}
 	if stmt.Background {
 		return s.either()
 	}
@@ -217,10 +226,12 @@ func (r *reader) loop(c *syntax.ForClause, s state) outcome {
 
 // function reads a call of a function.
 func (r *reader) function(body *syntax.Stmt, args []string, s state) outcome {
-	if !r.descend() {
+	if r.running[body] == maxRecursion || !r.descend() {
+		r.doubt(tooDeep)
 		return s.either()
 	}
-	defer r.ascend()
+	r.running[body]++
+	defer func() { r.running[body]--; r.ascend() }()
 	r.uncalled = slices.DeleteFunc(slices.Clone(r.uncalled), func(b *syntax.Stmt) bool { return b == body })
 	outer := r.locals
 	r.locals = []string{"@"}

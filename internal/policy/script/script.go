@@ -59,8 +59,12 @@ type Redirect struct {
 const (
 	maxSteps = 20000
 	maxDepth = 24
-	maxValue = 1 << 16
+	// maxRecursion is how many calls of one function are followed at a time.
+	maxRecursion = 2
+	maxValue     = 1 << 16
 )
+
+const tooDeep = "nests or recurses too deeply to be read"
 
 type reader struct {
 	Script
@@ -77,6 +81,10 @@ type reader struct {
 	// uncalled functions and traps are read at the end.
 	uncalled []*syntax.Stmt
 	traps    []string
+	// trapped are the states in which a trap may run: all since the first was set.
+	trapped []state
+	// running counts the unfinished calls of each function.
+	running map[*syntax.Stmt]int
 	// made says of a folder whether the script last made it or removed it.
 	made map[string]bool
 
@@ -86,14 +94,14 @@ type reader struct {
 
 // Read reads a script that starts in dir.
 func Read(text, dir string, m places.Map) Script {
-	r := reader{places: m, made: map[string]bool{}}
+	r := reader{places: m, made: map[string]bool{}, running: map[*syntax.Stmt]int{}}
 	start := state{dir: dir, realDir: dir}
 	end := r.source(text, start).states()
 	if len(end) == 0 {
 		end = []state{start}
 	}
 	r.looseVariables = true
-	for _, s := range end {
+	for _, s := range r.trapped {
 		for _, trap := range r.traps {
 			r.source(trap, s)
 		}
@@ -140,7 +148,7 @@ func parse(text string) (stmts []*syntax.Stmt, err error) {
 // descend enters nested code if the limits allow it. The caller then ascends.
 func (r *reader) descend() bool {
 	if r.depth >= maxDepth || r.depth > 2 && r.spent() {
-		r.doubt("nests or recurses too deeply to be read")
+		r.doubt(tooDeep)
 		return false
 	}
 	r.depth++
