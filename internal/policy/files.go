@@ -49,37 +49,15 @@ func locate(dir string, t effect.Touch) (file, bool) {
 	case t.Op >= effect.Move && !argv.List(". ..").Has(filepath.Base(full)) && !strings.HasSuffix(full, "/"):
 		// It is a link itself that is removed, not its target.
 		parent, name := filepath.Split(full)
-		f.path = filepath.Join(resolve(dir, parent), name)
+		f.path = filepath.Join(script.Resolve(dir, parent), name)
 	default:
-		f.path = resolve(dir, full)
+		f.path = script.Resolve(dir, full)
 	}
 	// Dots after an unknown part lead to no known place.
 	if !argv.Bounded(full) && argv.Bounded(f.path) {
 		f.path = full
 	}
 	return f, true
-}
-
-// resolve follows the links of an absolute path. It looks only at the part below
-// dir, which has none, if it can.
-func resolve(dir, full string) string {
-	if rest, ok := strings.CutPrefix(full, dir+"/"); ok && !strings.Contains(rest, "..") {
-		path, link := dir, false
-		for part := range strings.SplitSeq(rest, "/") {
-			path = filepath.Join(path, part)
-			info, err := os.Lstat(path)
-			if link = err == nil && info.Mode()&(os.ModeSymlink|os.ModeIrregular) != 0; err != nil || link {
-				break
-			}
-		}
-		if !link {
-			return filepath.Clean(full)
-		}
-	}
-	if resolved, err := workspace.Resolve(dir, full); err == nil {
-		return resolved
-	}
-	return filepath.Clean(full)
 }
 
 // within is like workspace.Within, but ignores letter case, as a file system may.

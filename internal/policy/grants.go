@@ -114,9 +114,9 @@ func (j *judgement) couldLeak(s *step, credential string) bool {
 func (j *judgement) remoteGrants(s *step) []places.Grant {
 	var grants []places.Grant
 	for _, remote := range s.effect.Remotes {
-		path := resolve(s.effect.Dir, script.Join(s.effect.Dir, strings.TrimPrefix(remote, "file://")))
+		path := script.Resolve(s.effect.Dir, script.Join(s.effect.Dir, strings.TrimPrefix(remote, "file://")))
 		if url := j.remoteURL(remote); url != "" {
-			path = resolve(j.Places.Root, script.Join(j.Places.Root, strings.TrimPrefix(url, "file://")))
+			path = script.Resolve(j.Places.Root, script.Join(j.Places.Root, strings.TrimPrefix(url, "file://")))
 		}
 		for _, dir := range []string{path, path + ".git", filepath.Join(path, ".git")} {
 			if exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "HEAD")) {

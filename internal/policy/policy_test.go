@@ -125,8 +125,9 @@ func TestHides(t *testing.T) {
 func BenchmarkJudge(b *testing.B) {
 	w := newWorld(b)
 	p := w.policy(AcceptEdits)
-	for _, call := range []string{"ls -la", "cd src && grep -rn x . 2>/dev/null | head", "git diff --stat", "go test ./... > run.log"} {
+	for _, call := range []string{"ls -la", "cd src && grep -rn x . 2>/dev/null | head", "git diff --stat", "sed -n 1,80p src/a.go", "go test ./... > run.log"} {
 		b.Run(call, func(b *testing.B) {
+			b.ReportAllocs()
 			for b.Loop() {
 				p.Judge("sh", tool.Access{Command: call})
 			}

@@ -128,3 +128,16 @@ func Verbs(args []string) [][]string {
 	}
 	return tails
 }
+
+// Without returns args less each of the flags and the n values that follow it.
+func Without(args []string, flags List, n int) []string {
+	var rest []string
+	for i := 0; i < len(args); i++ {
+		if flags.Has(args[i]) {
+			i += n
+		} else {
+			rest = append(rest, args[i])
+		}
+	}
+	return rest
+}

@@ -55,6 +55,7 @@ var gitRisks = []gitUse{
 	{verbs: "remote", actions: "set-url", risk: redirectsPushes},
 	{verbs: "rebase filter-branch filter-repo replace update-ref fast-import", risk: rewrites},
 	{verbs: "commit", flags: "--amend", risk: rewrites},
+	{verbs: "submodule", flags: "-f --force", risk: "discards uncommitted work in a submodule"},
 	{verbs: "branch", flags: "-D -M -C -f --force", risk: "drops or moves a branch, whose commits may then be lost"},
 	{verbs: "checkout switch", flags: "-B -C --force-create", risk: "may move a branch, whose commits are then lost"},
 	{verbs: "tag", flags: "-d -f --delete --force", risk: "drops or moves a tag"},
@@ -112,11 +113,10 @@ func (g *git) globals(o argv.Options) {
 }
 
 func (g *git) resolve(path string) string {
-	resolved, err := workspace.Resolve(g.Dir, path)
-	if err != nil || !argv.Bounded(path) {
+	if !argv.Bounded(path) {
 		return argv.Unknown
 	}
-	return resolved
+	return script.Resolve(g.Dir, script.Join(g.Dir, path))
 }
 
 func (g *git) is(use gitUse) bool {
@@ -127,12 +127,17 @@ func (g *git) is(use gitUse) bool {
 	return use.flags+use.actions == "" || o.Has(use.flags) || use.actions.Has(cmp.Or(o.Operand(0), "-"))
 }
 
+// isPlainly is like is, but the action must come first: in git stash -- list it is a path.
+func (g *git) isPlainly(use gitUse) bool {
+	return g.is(use) && (use.actions == "" || len(argv.Parse(g.rest, "").Operands) == 0 || !argv.IsFlag(g.rest[0]))
+}
+
 func (g *git) subcommand() {
-	if g.verb == "" || slices.ContainsFunc(gitReads, g.is) || g.lists() {
+	if g.verb == "" || slices.ContainsFunc(gitReads, g.isPlainly) || g.lists() {
 		g.read()
 		return
 	}
-	if i := slices.IndexFunc(gitRisks, g.is); i >= 0 && !slices.Equal(g.rest, []string{"--abort"}) {
+	if i := slices.IndexFunc(gitRisks, g.is); i >= 0 && !g.resumes() {
 		g.Risk = gitRisks[i].risk
 		g.Signs = g.Risk == network
 		g.Grave = !g.Signs && gitRisks[i].flags+gitRisks[i].actions != ""
@@ -156,13 +161,21 @@ func (g *git) subcommand() {
 	}
 }
 
-// lists reports whether branch or tag only lists.
+// resumes reports whether the command only ends or goes on with what another began.
+func (g *git) resumes() bool {
+	return len(g.rest) == 1 && argv.List("--abort --continue").Has(g.rest[0])
+}
+
+// lists reports whether branch, tag or symbolic-ref only shows what there is.
 func (g *git) lists() bool {
 	const (
 		selects argv.List = "-l --list --contains --no-contains --merged --no-merged --points-at"
 		shows   argv.List = "-a -r -v -n -i --all --remotes --verbose --show-current --sort --format --color --no-color --column"
 	)
 	o := argv.Parse(g.rest, "--sort --format -n?")
+	if g.verb == "symbolic-ref" {
+		return slices.Equal(argv.Without(g.rest, "-q --quiet --short", 0), []string{"HEAD"})
+	}
 	return (g.verb == "branch" || g.verb == "tag") && argv.Known(g.rest...) && (len(o.Operands) == 0 || o.Has(selects)) &&
 		!slices.ContainsFunc(o.Flags, func(f argv.Flag) bool { return !selects.Has(f.Name) && !shows.Has(f.Name) })
 }
@@ -177,7 +190,7 @@ func (g *git) read() {
 	if i := slices.Index(flags, "--"); i >= 0 && argv.Bounded(flags...) {
 		flags = slices.DeleteFunc(slices.Clone(flags), func(arg string) bool { return !argv.Known(arg) })
 	}
-	g.ReadOnly = !argv.MayHave(flags, active)
+	g.ReadOnly = !argv.MayHave(argv.Without(flags, "--text", 0), active)
 	o := argv.Parse(g.rest, "-e -S -G --output --grep")
 	g.touch(Overwrite, o.Values("--output")...)
 	op, paths := Look, o.Operands

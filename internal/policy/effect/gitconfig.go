@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"strings"
 
 	"tenon/internal/places"
@@ -28,11 +27,10 @@ func (g *git) settings() {
 }
 
 func (g *git) config() {
-	o := argv.Parse(g.rest, "-f -t --file --blob --type --default --comment --value")
-	action, operands := configAction(o)
+	o, action := parseConfig(g.rest)
 	switch files := o.Values("-f --file"); {
 	case action == "get":
-		g.ReadOnly = argv.Bounded(g.rest...)
+		g.ReadOnly = argv.Known(g.rest...)
 		g.touch(Read, files...)
 	case len(files) > 0:
 		g.touch(Change, files...)
@@ -41,19 +39,25 @@ func (g *git) config() {
 	case action == "edit":
 		g.Floor = "edits git's config"
 	case strings.HasSuffix(action, "-section"):
-		for _, section := range operands {
+		for _, section := range o.Operands {
 			g.set(section + ".url")
 		}
 	default:
-		g.set(cmp.Or(operands...))
+		g.set(o.Operand(0))
 	}
 }
 
-// configAction returns what git config is to do, in the words of its newer form, and to what.
-func configAction(o argv.Options) (action string, operands []string) {
-	const actions argv.List = "get list set unset edit rename-section remove-section"
-	if first := o.Operand(0); actions.Has(first) {
-		return strings.Replace(first, "list", "get", 1), o.From(1)
+// parseConfig reads the arguments of git config, and says what it is to do in the
+// words of its newer form. What follows the key is a value, even if it looks like a flag.
+func parseConfig(args []string) (o argv.Options, action string) {
+	const (
+		actions argv.List = "get list set unset edit rename-section remove-section"
+		valued  argv.List = "-f -t --file --blob --type --default --comment --value"
+	)
+	if o = argv.Lead(args, valued); actions.Has(o.Operand(0)) {
+		rest := argv.Lead(o.From(1), valued)
+		rest.Flags = append(rest.Flags, o.Flags...)
+		return rest, strings.Replace(o.Operand(0), "list", "get", 1)
 	}
 	switch {
 	case o.Has("-e --edit"):
@@ -64,7 +68,7 @@ func configAction(o argv.Options) (action string, operands []string) {
 	case len(o.Operands) < 2 && argv.Bounded(o.Operands...), o.Has("-l --list --get-all --get-regexp --get-urlmatch"):
 		action = "get"
 	}
-	return action, o.Operands
+	return o, action
 }
 
 func (g *git) set(key string) {

@@ -16,7 +16,7 @@ func isInterpreter(name string) bool {
 
 // interprets handles the programs that run whatever code they are given.
 func (c *call) interprets() bool {
-	if !isInterpreter(c.name) || slices.Equal(c.args, []string{"--version"}) {
+	if !isInterpreter(c.name) || c.describesItself() {
 		return false
 	}
 	o := argv.Lead(c.args, "-c -e -E -m -r -W -X -I? -M? -i? --eval --require --import")

@@ -43,8 +43,8 @@ func (c *call) fetches() bool {
 	}
 	f := fetchers[i]
 	// --head is a flag of its own, and would be taken for short of --header.
-	o := argv.Parse(slices.DeleteFunc(slices.Clone(c.args), argv.List("--head").Has), f.valued)
-	addresses := slices.DeleteFunc(slices.Clone(o.Operands), argv.List("GET POST PUT PATCH DELETE HEAD").Has)
+	o := argv.Parse(argv.Without(c.args, "--head", 0), f.valued)
+	addresses := argv.Without(o.Operands, "GET POST PUT PATCH DELETE HEAD", 0)
 	if f.hostFirst {
 		addresses = addresses[:min(1, len(addresses))]
 	}

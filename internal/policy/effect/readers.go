@@ -35,7 +35,10 @@ const grepValued argv.List = `-e -f -m -A -B -C --regexp --file --max-count --af
 
 var readers = []reader{
 	{names: `: true false echo printf yes seq sleep pwd whoami id groups uname arch nproc uptime tty locale basename
-		dirname expr tr which type command whereis getconf free ps pgrep cal jobs printenv`},
+		dirname expr tr which type command whereis getconf free ps pgrep cal jobs printenv bc`},
+	{names: "hostname", active: "-b -F --boot --file"},
+	{names: "lsof netstat ss", active: "-D -K -z --diag --kill"},
+	{names: "gofmt", sees: content, active: "-w -c --w --cpuprofile"},
 	{names: "date", valued: "-d -f -r -I? --date --file --reference", active: "-s --set", inputs: "-f --file"},
 	{names: "ls dir stat du df realpath readlink wc test [", sees: names, inputs: "--files0-from"},
 	{names: "tree", sees: names, valued: "-L -I -P -o", active: "-o -R", output: "-o"},
@@ -47,12 +50,12 @@ var readers = []reader{
 	{names: "base64", sees: content, valued: "-w -o", active: "-o --output", output: "-o --output"},
 	{names: "file", sees: names, active: "-C --compile", valued: "-f", inputs: "-f --files-from"},
 	{names: "uniq", sees: content, valued: "-f -s -w"},
-	{names: "xxd", sees: content, valued: "-c -g -l -s -o -n"},
+	{names: "xxd", sees: content},
 	{names: "sort", sees: content, valued: "-k -t -o -S -T --output --key --field-separator",
 		active: "-o -T --output --compress-program --temporary-directory", output: "-o --output", inputs: "--files0-from"},
 	{names: "grep egrep fgrep", sees: content, valued: grepValued + " -d -D", query: "-e -f --regexp --file", inputs: "-f --file"},
 	{names: "rg", sees: content, valued: grepValued + " -g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --sort",
-		active: "--pre --hostname-bin", query: "-e -f --regexp --file --files", inputs: "-f --file"},
+		active: "-z --pre --hostname-bin --search-zip", query: "-e -f --regexp --file --files", inputs: "-f --file"},
 	{names: "fd fdfind", sees: names, valued: "-e -t -d -E", active: "-x -X -l --exec --exec-batch", query: "-"},
 	{names: "jq", sees: content, valued: "-f --from-file --indent", query: "-f --from-file", inputs: "-f --from-file"},
 }
@@ -79,6 +82,13 @@ func (c *call) reads() bool {
 
 func (c *call) read(r reader) {
 	o := argv.Parse(c.args, r.valued)
+	switch c.name {
+	case "xxd": // it does not bundle flags, so -ps takes no value
+		o.Operands = argv.Without(c.args, "-c -g -l -s -o -n", 1)
+		o.Operands = slices.DeleteFunc(o.Operands, argv.IsFlag)
+	case "jq":
+		o = argv.Parse(argv.Without(c.args, "--arg --argjson", 2), r.valued)
+	}
 	files := o.Operands
 	if r.query != "" && !o.Has(r.query) {
 		files = o.From(1)
@@ -109,6 +119,12 @@ func (c *call) quirks(o argv.Options) {
 		c.touch(Overwrite, o.From(1)...)
 	case "date":
 		c.ReadOnly = c.ReadOnly && (len(o.Operands) == 0 || strings.HasPrefix(o.Operands[0], "+"))
+	case "gofmt":
+		if o.Has("-w") {
+			c.touch(Change, o.Operands...)
+		}
+	case "hostname":
+		c.ReadOnly = c.ReadOnly && len(o.Operands) == 0
 	case "printf":
 		c.ReadOnly = !argv.MayHave(c.args[:min(1, len(c.args))], "-v") && !strings.Contains(o.Operand(0), "%n")
 	case "test", "[":
@@ -125,7 +141,7 @@ func (c *call) quirks(o argv.Options) {
 func (c *call) find() {
 	f := script.ParseFind(c.args)
 	// What it executes is listed as commands of their own.
-	c.ReadOnly = !f.Deletes && len(f.Outputs) == 0 && argv.Bounded(c.args...)
+	c.ReadOnly = !f.Deletes && len(f.Outputs) == 0 && argv.Known(c.args...)
 	c.touch(Look, f.Roots...)
 	c.touch(Overwrite, f.Outputs...)
 	if f.Deletes {
@@ -151,11 +167,10 @@ func (c *call) awk() {
 	}
 }
 
-// awkActs reports whether an awk program might run a command or open a file. A >
-// can redirect only after a print.
+// awkActs reports whether an awk program might run a command or open a file. Apart
+// from getline, a > or a | can redirect only after a print.
 func awkActs(program string) bool {
 	_, printing, _ := strings.Cut(program, "print")
-	return strings.Contains(printing, ">") || strings.ContainsAny(strings.ReplaceAll(program, "||", ""), "|@") ||
-		strings.Contains(program, "\\\n") ||
-		slices.ContainsFunc([]string{"system", "getline", "ARGV", "SYMTAB"}, func(word string) bool { return strings.Contains(program, word) })
+	return strings.ContainsAny(strings.ReplaceAll(printing, "||", ""), ">|") ||
+		slices.ContainsFunc([]string{"@", "\\\n", "system", "getline", "ARGV", "SYMTAB"}, func(word string) bool { return strings.Contains(program, word) })
 }

@@ -17,8 +17,8 @@ func (c *call) sed() {
 		scripts, files = files[:1], files[1:]
 	}
 	s := sedScript{rest: strings.Join(scripts, "\n")}
-	c.ReadOnly = argv.Known(s.rest) && !inPlace && !o.Has("-f --file")
-	c.ReadOnly = s.onlyPrints() && c.ReadOnly
+	// A name that is picked at run time could be a flag.
+	c.ReadOnly = s.onlyPrints() && argv.Known(c.args...) && !inPlace && !o.Has("-f --file")
 	c.see(files)
 	c.touch(s.op, s.path)
 	if inPlace {

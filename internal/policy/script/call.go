@@ -9,7 +9,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"tenon/internal/policy/argv"
-	"tenon/internal/workspace"
 )
 
 // call reads a simple command with the assignments before it.
@@ -212,8 +211,8 @@ func (s state) moveTo(target string, physical bool) state {
 	if !physical && argv.Bounded(path) {
 		path = filepath.Clean(path)
 	}
-	resolved, err := workspace.Resolve("", path)
-	if err != nil || !argv.Bounded(path) {
+	resolved := Resolve(s.realDir, path)
+	if !argv.Bounded(path) {
 		path, resolved = argv.Unknown, argv.Unknown
 	}
 	if s.dir, s.realDir = path, resolved; physical {

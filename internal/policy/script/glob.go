@@ -73,11 +73,3 @@ func (r *reader) children(dir, parent, part string) []string {
 	}
 	return found
 }
-
-// Join returns a path as seen from dir. It keeps "..", which may follow a link.
-func Join(dir, path string) string {
-	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
-		return path
-	}
-	return strings.TrimSuffix(dir, "/") + "/" + path
-}

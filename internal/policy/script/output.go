@@ -31,8 +31,10 @@ func (r *reader) output(args []string, s state) string {
 		return strings.TrimSuffix(filepath.Base(args[1]), o.Operand(1)) + "\n"
 	case name == "realpath" && plain && len(args) == 2:
 		return s.moveTo(args[1], true).dir + "\n"
-	case name == "which" && plain && len(args) == 2:
-		return args[1] + "\n"
+	case name == "which" && plain && len(args) == 2, name == "command" && len(args) == 3 && args[1] == "-v":
+		return o.Operand(0) + "\n"
+	case name == "go" && argv.List("env/GOPATH env/GOROOT").Has(strings.Join(args[1:], "/")) && len(s.steeringEnv()) == 0:
+		return "/go" + argv.Some + "\n" // some folder outside the workspace
 	case name == "mktemp":
 		return r.mktemp(argv.Parse(args[1:], "-p --suffix"), s) + "\n"
 	case printsNumbers(name, o):
@@ -123,9 +125,4 @@ func (r *reader) listing(name string, args []string) string {
 		return "./" + argv.Some + "\n"
 	}
 	return argv.Unknown
-}
-
-// LeavesFolder reports whether a path may lead out of the folder that it starts from.
-func LeavesFolder(path string) bool {
-	return !argv.Bounded(path) || filepath.IsAbs(path) || slices.Contains(strings.Split(path, "/"), "..")
 }

@@ -47,11 +47,6 @@ func (r *reader) redirect(rd *syntax.Redirect, s *state) bool {
 	return !stderr
 }
 
-// IsStream reports whether a path names an open descriptor or a connection, not a stored file.
-func IsStream(path string) bool {
-	return argv.List("- /dev/stdin /dev/fd/* /proc/self/fd/* /dev/tcp/* /dev/udp/*").Matches(path)
-}
-
 func (r *reader) feed(rd *syntax.Redirect, input Input) {
 	if rd.N == nil || rd.N.Value == "0" {
 		r.input = input

@@ -101,13 +101,13 @@ func Read(text, dir string, m places.Map) Script {
 		end = []state{start}
 	}
 	r.looseVariables = true
+	for i := 0; i < len(r.uncalled) && i < maxSteps; i++ {
+		r.stmt(r.uncalled[i], merge(end).with("@", variable{value: argv.Unknown}))
+	}
 	for _, s := range r.trapped {
 		for _, trap := range r.traps {
 			r.source(trap, s)
 		}
-	}
-	for i := 0; i < len(r.uncalled) && i < maxSteps; i++ {
-		r.stmt(r.uncalled[i], merge(end).with("@", variable{value: argv.Unknown}))
 	}
 	return r.Script
 }
