@@ -125,7 +125,7 @@ func TestARuleThatCannotBeRuledOutAsks(t *testing.T) {
 	p := w.policy(yes)
 	p.Deny = w.rules("sh(git push *)")
 	for _, call := range []string{"git $(make)", "$(make) push", "git 'push", `eval "$(make)"`} {
-		if d := w.judge(p, call); d.Verdict != Ask || d.Exact != nil {
+		if d := w.judge(p, call); d.Verdict != Ask || d.Exact != nil || !strings.Contains(d.Reason, "sh(git push *) may apply") {
 			t.Errorf("%q: %+v", call, d)
 		}
 	}

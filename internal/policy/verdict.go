@@ -10,6 +10,9 @@ import (
 	"tenon/internal/policy/argv"
 )
 
+// unclear is why a step is asked about that a deny or ask rule only might match.
+const unclear = "is not known well enough to rule out a match"
+
 // rule gives a step its verdict: by the floor, the deny, ask and allow rules, and then the mode.
 func (j *judgement) rule(s *step) {
 	if s.floor != "" || s.verdict == Deny {
@@ -24,7 +27,7 @@ func (j *judgement) rule(s *step) {
 	if s.by = j.first(j.Ask, s, j.restricts); s.by != nil {
 		s.verdict, s.grave = Ask, true
 	} else if s.by = j.first(slices.Concat(j.Deny, j.Ask), s, j.mayRestrict); s.by != nil && s.verdict != Deny {
-		s.verdict, s.grave, s.why = Ask, true, "is not known well enough to rule out a match"
+		s.verdict, s.grave, s.why = Ask, true, unclear
 	} else if s.by = j.first(j.Allow, s, j.clears); s.by != nil {
 		s.verdict = Allow
 		return
@@ -110,6 +113,8 @@ func (j *judgement) clause(s *step) string {
 	}
 	what := s.subject + " " + cmp.Or(s.why, "only reads")
 	switch {
+	case s.why == unclear && s.verdict == Ask:
+		return what + ", as " + s.by.describe("may apply")
 	case s.by != nil:
 		return what + ", and " + s.by.describe(map[Verdict]string{Allow: "allows it", Ask: "asks first", Deny: "denies it"}[s.verdict])
 	case s.verdict == Deny && j.Mode == Plan:
