@@ -57,6 +57,7 @@ linters:
             - "**/internal/**"
             - "!**/internal/session/**"
             - "!**/internal/demo/**"
+            - "!**/internal/delegate/**"
             - "!**/internal/app/**"
             - "!**/internal/cli/**"
           deny:
@@ -67,6 +68,8 @@ linters:
           deny:
             - {pkg: tenon/internal/app, desc: only front ends use app}
             - {pkg: tenon/internal/demo, desc: features are assembled above}
+            - {pkg: tenon/internal/delegate, desc: features are assembled above}
+            - {pkg: tenon/internal/review, desc: features are assembled above}
         below-front-ends:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/cli/**"]

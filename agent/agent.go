@@ -4,6 +4,7 @@ package agent
 
 import (
 	"context"
+	"time"
 
 	"tenon/event"
 	"tenon/model"
@@ -11,19 +12,37 @@ import (
 
 // An Agent runs the turns of one session.
 type Agent struct {
-	Model model.Model
-	// Price is first called after a reply, as finding it can take a while.
-	Price  func() (price model.Price, known bool)
+	Model Model
+	// Fallback, if set, gives the model to use while Model is down, and Summarizer the
+	// one that writes summaries in its place.
+	Fallback, Summarizer func(context.Context) (Model, error)
+
 	System string
 	Tools  Toolbox
+	Guards []Guard
 	Gates  []Gate
 	Budget Budget
-	// Record stores an event and applies it to History before it returns. It is
-	// called from several goroutines.
-	Record  func(event.Body) error
-	History *History
+	// NoMask and NoSummary switch a stage of context keeping off.
+	NoMask, NoSummary bool
+	// Record stores an event and passes it to Apply before it returns. It is called
+	// from several goroutines.
+	Record func(event.Body) error
 	// CacheKey tells providers which requests belong together.
 	CacheKey string
+
+	history history
+	meter   meter
+	// standIn is the fallback model, which is used until back.
+	standIn Model
+	back    time.Time
+	// refused is the size of the smallest request that a provider found too long, or 0.
+	refused int
+}
+
+// Apply takes in the next event of the session.
+func (a *Agent) Apply(body event.Body) {
+	a.history.apply(body)
+	a.meter.apply(body)
 }
 
 // A Toolbox is the one path that every call takes.
@@ -36,10 +55,16 @@ type Toolbox interface {
 
 // A Step is a planned call.
 type Step struct {
-	Title string
+	// Name is that of the tool which the call reaches.
+	Name, Title string
 	// Parallel steps may run beside each other.
 	Parallel bool
 	Run      func(context.Context) event.Output
+}
+
+// A Guard is asked after the calls of each reply.
+type Guard interface {
+	Check(ctx context.Context) (Verdict, error)
 }
 
 // A Gate is asked when the model wants to finish.
@@ -48,10 +73,10 @@ type Gate interface {
 	Judge(ctx context.Context, text string) (Verdict, error)
 }
 
-// A Verdict is a gate's answer. The zero Verdict passes.
+// A Verdict is the answer of a guard or a gate. The zero Verdict passes.
 type Verdict struct {
-	// Reject sends the model back to work.
-	Reject event.Notice
+	// Notice goes to the model. From a gate, it sends the model back to work.
+	Notice event.Notice
 	// Stuck ends the turn early, for this reason.
 	Stuck string
 	// Unproven lets the turn end, but not as finished.

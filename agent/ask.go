@@ -1,46 +1,106 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"tenon/event"
 	"tenon/model"
 )
 
-// ask sends the history to the model, and records and counts the reply. If ctx
-// is cancelled midway, the words that had arrived are kept.
-func (t *turn) ask(ctx context.Context, noCalls bool) (model.Reply, error) {
-	request := model.Request{
-		System:   t.System,
-		Tools:    t.Tools.Specs(),
-		Messages: t.History.Messages(),
-		NoCalls:  noCalls,
-		CacheKey: t.CacheKey,
+const (
+	// maxRefusals is how often one request is shortened after a provider finds it too long.
+	maxRefusals = 3
+	// A model counts as down after this many failures, or when it asks for a longer wait.
+	failuresBeforeFallback = 2
+	waitBeforeFallback     = 30 * time.Second
+	// fallbackSpell is how long the fallback is used before the first model gets another try.
+	fallbackSpell = 10 * time.Minute
+)
+
+var errDown = errors.New("keeps failing")
+
+// current returns the model to ask now.
+func (a *Agent) current() Model {
+	if time.Now().Before(a.back) {
+		return a.standIn
 	}
-	var partial strings.Builder
-	var recordErr error
-	reply, err := t.Model.Stream(ctx, request, func(d model.Delta) {
-		partial.WriteString(d.Text)
-		if d.Retry != nil {
-			partial.Reset()
-			recordErr = errors.Join(recordErr, t.Record(event.Retry{Reason: d.Retry.Reason, WaitMS: d.Retry.Wait.Milliseconds()}))
+	return a.Model
+}
+
+func (a *Agent) request(messages []*model.Message) model.Request {
+	return model.Request{System: a.System, Tools: a.Tools.Specs(), Messages: messages, CacheKey: a.CacheKey}
+}
+
+// ask gets and records the next reply. It first makes the conversation fit the window.
+func (t *turn) ask(ctx context.Context, noCalls bool) (model.Reply, error) {
+	var reply model.Reply
+	for refusals := 0; ; {
+		err := t.makeRoom(ctx)
+		if err == nil {
+			reply, err = t.askOnce(ctx, noCalls)
+		}
+		switch {
+		case err == nil || ctx.Err() != nil:
+			return reply, err
+		case model.FailureOf(err) == model.TooLong && refusals < maxRefusals:
+			refusals++
+			err = t.shorten(ctx, err)
+		case t.mayFallBack() && isOutage(err):
+			err = t.fallBack(ctx, err)
+		}
+		if err != nil {
+			return reply, err
+		}
+	}
+}
+
+// askOnce keeps the words that had arrived if ctx is cancelled midway.
+func (t *turn) askOnce(ctx context.Context, noCalls bool) (model.Reply, error) {
+	request := t.request(t.history.messages())
+	request.NoCalls = noCalls
+	impatient, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	failures := 0
+	reply, err := t.current().send(impatient, t.Record, request, func(r model.Retry) {
+		if failures++; t.mayFallBack() && r.Wait > 0 && (failures >= failuresBeforeFallback || r.Wait > waitBeforeFallback) {
+			giveUp(errDown)
 		}
 	})
-	if ctx.Err() != nil && err != nil && partial.Len() > 0 {
-		cut := model.Message{Role: model.Assistant, Parts: []model.Part{{Kind: model.Text, Text: partial.String()}}}
-		recordErr = t.Record(event.Reply{Reply: model.Reply{Message: cut, Stop: model.StopLength}})
-	}
-	if err := errors.Join(err, recordErr); err != nil {
-		return model.Reply{}, err
-	}
-	if noCalls {
+	switch {
+	case err != nil && ctx.Err() != nil && reply.Text() != "":
+		return model.Reply{}, errors.Join(err, t.Record(reply))
+	case err != nil:
+		return model.Reply{}, cmp.Or(context.Cause(impatient), err)
+	case noCalls:
 		reply.Parts = slices.DeleteFunc(reply.Parts, func(p model.Part) bool { return p.Kind == model.Call })
 	}
-	price, _ := t.Price()
-	cost := price.Cost(reply.Usage)
-	t.meter.add(reply.Usage, cost)
-	return reply, t.Record(event.Reply{Reply: reply, Cost: cost})
+	return reply.Reply, t.Record(reply)
+}
+
+func isOutage(err error) bool {
+	outages := []model.Failure{model.Quota, model.RateLimit, model.Overloaded, model.ServerFault, model.Unreachable, model.Dropped, model.Silent}
+	return errors.Is(err, errDown) || slices.Contains(outages, model.FailureOf(err))
+}
+
+func (t *turn) mayFallBack() bool {
+	return t.Fallback != nil && !t.noFallback && !time.Now().Before(t.back)
+}
+
+// fallBack changes to the fallback model or, failing that, leaves the first one all its retries.
+func (t *turn) fallBack(ctx context.Context, cause error) (err error) {
+	if t.standIn, err = t.Fallback(ctx); err != nil {
+		t.noFallback = true
+		return t.warn("the fallback model cannot be used: %v", err)
+	}
+	t.back = time.Now().Add(fallbackSpell)
+	return t.warn("%s is down (%v), so %s stands in for %v", t.Model.ID, cause, t.standIn.ID, fallbackSpell)
+}
+
+func (a *Agent) warn(format string, args ...any) error {
+	return a.Record(event.Warning{Message: fmt.Sprintf(format, args...)})
 }

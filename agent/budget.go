@@ -2,9 +2,9 @@ package agent
 
 import (
 	"fmt"
+	"sync"
 
 	"tenon/event"
-	"tenon/model"
 )
 
 // A Budget limits one turn. A zero field sets no limit.
@@ -24,46 +24,89 @@ var noticeAt = []struct {
 	{90, "Leave the files in a working state and finish."},
 }
 
-// A meter holds a turn's spending against its budget.
+// A meter folds a turn's spending: its own replies, its asides and its subagents.
 type meter struct {
-	budget        Budget
-	tokens, steps int
-	cost          float64
-	notices       int // how many of noticeAt have been passed
+	mu    sync.Mutex
+	spent Budget
 }
 
-func (m *meter) add(u model.Usage, cost float64) {
-	m.tokens += u.Input + u.CacheWrite + u.CacheRead/10 + u.Output
-	m.cost += cost
+func (m *meter) apply(body event.Body) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch b := body.(type) {
+	case event.Prompt:
+		m.spent = Budget{}
+	case event.Reply:
+		m.add(b)
+	case event.Aside:
+		m.add(b.Reply)
+	case event.Report:
+		m.spent.Tokens += b.Tokens
+		m.spent.Cost += b.Cost
+	}
+}
+
+func (m *meter) add(r event.Reply) {
+	m.spent.Tokens += r.Usage.Input + r.Usage.CacheWrite + r.Usage.CacheRead/10 + r.Usage.Output
+	m.spent.Cost += r.Cost
+}
+
+func (m *meter) step() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.spent.Steps++
+}
+
+// Spent returns what the running or last turn has used.
+func (a *Agent) Spent() Budget {
+	a.meter.mu.Lock()
+	defer a.meter.mu.Unlock()
+	return a.meter.spent
+}
+
+// Share returns a part of what is left of b after spent. A limit stays a limit, however little is left.
+func (b Budget) Share(spent Budget, parts int) (share Budget) {
+	const leastCost = 1e-6
+	if b.Tokens > 0 {
+		share.Tokens = max(1, (b.Tokens-spent.Tokens)/parts)
+	}
+	if b.Steps > 0 {
+		share.Steps = max(1, (b.Steps-spent.Steps)/parts)
+	}
+	if b.Cost > 0 {
+		share.Cost = max(leastCost, (b.Cost-spent.Cost)/float64(parts))
+	}
+	return share
 }
 
 // nearest returns the limit that is closest to being reached.
-func (m *meter) nearest() (percent float64, stop event.Stop, limit string) {
+func (a *Agent) nearest() (percent float64, stop event.Stop, limit string) {
+	spent := a.Spent()
 	consider := func(used, most float64, s event.Stop, format string) {
 		if most > 0 && 100*used/most > percent {
 			percent, stop, limit = 100*used/most, s, fmt.Sprintf(format, most)
 		}
 	}
-	consider(float64(m.tokens), float64(m.budget.Tokens), event.StopBudget, "budget of %.0f tokens")
-	consider(m.cost, m.budget.Cost, event.StopBudget, "budget of $%g")
-	consider(float64(m.steps), float64(m.budget.Steps), event.StopMaxSteps, "limit of %.0f steps")
+	consider(float64(spent.Tokens), float64(a.Budget.Tokens), event.StopBudget, "budget of %.0f tokens")
+	consider(spent.Cost, a.Budget.Cost, event.StopBudget, "budget of $%g")
+	consider(float64(spent.Steps), float64(a.Budget.Steps), event.StopMaxSteps, "limit of %.0f steps")
 	return percent, stop, limit
 }
 
 // exhausted returns how and why the turn must end, or "" if it may go on.
-func (m *meter) exhausted() (event.Stop, string) {
-	percent, stop, limit := m.nearest()
+func (t *turn) exhausted() (event.Stop, string) {
+	percent, stop, limit := t.nearest()
 	if percent < 100 {
 		return "", ""
 	}
 	return stop, "the " + limit + " is used up"
 }
 
-// notice returns what to tell the model of a newly passed mark, or "".
-func (m *meter) notice() (text string) {
-	percent, _, limit := m.nearest()
-	for ; m.notices < len(noticeAt) && percent >= noticeAt[m.notices].percent; m.notices++ {
-		mark := noticeAt[m.notices]
+// budgetNotice returns what to tell the model of a newly passed mark, or "".
+func (t *turn) budgetNotice() (text string) {
+	percent, _, limit := t.nearest()
+	for ; t.notices < len(noticeAt) && percent >= noticeAt[t.notices].percent; t.notices++ {
+		mark := noticeAt[t.notices]
 		text = fmt.Sprintf("You have used %.0f%% of the %s. %s", mark.percent, limit, mark.advice)
 	}
 	return text

@@ -13,7 +13,7 @@ import (
 const maxParallel = 8
 
 // runCalls runs neighbouring parallel calls side by side and all others alone,
-// in order. Calls that it never starts get their results from History.
+// in order. Calls that it never starts get their results from the history.
 func (t *turn) runCalls(ctx context.Context, calls []model.Part) (*event.Result, error) {
 	var running errgroup.Group
 	running.SetLimit(maxParallel)
@@ -44,9 +44,9 @@ func (t *turn) runCall(ctx context.Context, call model.Part, step Step) (event.O
 	if err := ctx.Err(); err != nil {
 		return event.Output{}, err
 	}
-	if err := t.Record(event.Call{ID: call.ID, Name: call.Name, Title: step.Title}); err != nil {
+	if err := t.Record(event.Call{ID: call.ID, Name: step.Name, Title: step.Title}); err != nil {
 		return event.Output{}, err
 	}
 	output := step.Run(ctx)
-	return output, t.Record(event.CallResult{ID: call.ID, Name: call.Name, Output: output})
+	return output, t.Record(event.CallResult{ID: call.ID, Name: step.Name, Output: output})
 }

@@ -31,11 +31,11 @@ func journal(t *rapid.T) (events []event.Body) {
 
 func TestHistoryIsAlwaysValid(t *testing.T) {
 	seeded.Check(t, 300, func(t *rapid.T) {
-		var h History
+		var h history
 		var earlier []*model.Message
 		for _, body := range journal(t) {
-			h.Apply(body)
-			messages := h.Messages()
+			h.apply(body)
+			messages := h.messages()
 			checkTurns(t, messages)
 			if !slices.Equal(earlier, messages[:len(earlier)]) {
 				t.Fatal("a message that had been answered was replaced")

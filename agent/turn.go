@@ -11,16 +11,19 @@ import (
 // A turn is the work on one prompt.
 type turn struct {
 	*Agent
-	meter meter
+	// notices counts the marks of the budget that have been passed.
+	notices int
+	// These are set after a failure, so that it is not met again at each step.
+	summaryFailed, noFallback bool
 	// nudged is set while the model has not made up for an unusable reply.
 	nudged bool
 }
 
 // Run works on the prompt that was last recorded until the turn ends. It returns
-// what the loop knows of the result, and leaves recording that to the caller.
+// how that was, and leaves completing and recording the result to the caller.
 // Cancelling ctx is an end like any other, not an error.
 func (a *Agent) Run(ctx context.Context) (event.Result, error) {
-	t := &turn{Agent: a, meter: meter{budget: a.Budget}}
+	t := &turn{Agent: a}
 	var end *event.Result
 	var err error
 	for end == nil && err == nil && ctx.Err() == nil {
@@ -32,16 +35,15 @@ func (a *Agent) Run(ctx context.Context) (event.Result, error) {
 	if err != nil {
 		return event.Result{}, err
 	}
-	end.Steps, end.Tokens, end.Cost = t.meter.steps, t.meter.tokens, t.meter.cost
 	return *end, nil
 }
 
 // step gets one reply and acts on it. It returns a result if the turn is over.
 func (t *turn) step(ctx context.Context) (*event.Result, error) {
-	if stop, reason := t.meter.exhausted(); stop != "" {
+	if stop, reason := t.exhausted(); stop != "" {
 		return t.lastReport(ctx, stop, reason)
 	}
-	if text := t.meter.notice(); text != "" {
+	if text := t.budgetNotice(); text != "" {
 		if err := t.Record(event.Notice{Source: "budget", Text: text}); err != nil {
 			return nil, err
 		}
@@ -50,7 +52,7 @@ func (t *turn) step(ctx context.Context) (*event.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.meter.steps++
+	t.meter.step()
 
 	text, calls := strings.TrimSpace(reply.Text()), reply.Calls()
 	switch {
@@ -58,7 +60,10 @@ func (t *turn) step(ctx context.Context) (*event.Result, error) {
 		return stopped(event.StopBlocked, "the provider declined to answer", text), nil
 	case len(calls) > 0:
 		t.nudged = false
-		return t.runCalls(ctx, calls)
+		if end, err := t.runCalls(ctx, calls); end != nil || err != nil {
+			return end, err
+		}
+		return t.check(ctx)
 	case reply.Stop == model.StopLength:
 		return t.nudge("was cut off at the output limit", "Take a smaller step, or answer more briefly.")
 	case text == "":
@@ -77,6 +82,23 @@ func (t *turn) nudge(fault, advice string) (*event.Result, error) {
 	return nil, t.Record(event.Notice{Source: "nudge", Text: "Your reply " + fault + ". " + advice})
 }
 
+// check asks each guard whether the model may go on as it does.
+func (t *turn) check(ctx context.Context) (*event.Result, error) {
+	for _, guard := range t.Guards {
+		verdict, err := guard.Check(ctx)
+		if verdict.Stuck != "" {
+			return stopped(event.StopStuck, verdict.Stuck, ""), nil
+		}
+		if err == nil && verdict.Notice.Text != "" {
+			err = t.Record(verdict.Notice)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
 // finish asks each gate whether the model is done.
 func (t *turn) finish(ctx context.Context, text string) (*event.Result, error) {
 	proven := true
@@ -87,8 +109,8 @@ func (t *turn) finish(ctx context.Context, text string) (*event.Result, error) {
 			return nil, err
 		case verdict.Stuck != "":
 			return stopped(event.StopStuck, verdict.Stuck, ""), nil
-		case verdict.Reject.Text != "":
-			return nil, t.Record(verdict.Reject)
+		case verdict.Notice.Text != "":
+			return nil, t.Record(verdict.Notice)
 		}
 		proven = proven && !verdict.Unproven
 	}

@@ -1,6 +1,7 @@
 package event
 
-// Question asks the user whether a call may run. The turn waits for the Answer.
+// Question asks the user whether a call may run or, if Tool is "ask", puts the model's
+// own question, which is the Title. The turn waits for the Answer.
 type Question struct {
 	ID     string `json:"id"`
 	Tool   string `json:"tool"`
@@ -12,6 +13,8 @@ type Question struct {
 	// and Broad those of a yes for the whole rule. Without them, that scope is not offered.
 	Exact []string `json:"exact,omitempty"`
 	Broad []string `json:"broad,omitempty"`
+	// Options are the answers that the model suggests to its own question.
+	Options []string `json:"options,omitempty"`
 }
 
 // Answer settles a question. It is both the command and its record.
@@ -19,7 +22,7 @@ type Answer struct {
 	ID string `json:"id"`
 	// Allow is "" for a no.
 	Allow Scope `json:"allow,omitempty"`
-	// Instruction goes to the model with a no.
+	// Instruction goes to the model: with a no, or as the answer to its own question.
 	Instruction string `json:"instruction,omitempty"`
 }
 

@@ -14,6 +14,14 @@ type Output struct {
 	Changes []Change `json:"-"`
 	// Seen maps absolute paths to the ids of contents that the model has now been shown.
 	Seen map[string]string `json:"seen,omitempty"`
+	// Fetched marks text from the web, which anyone may have written.
+	Fetched bool `json:"fetched,omitempty"`
+	// Ran marks the output of a command, which is news even if the command failed.
+	Ran bool `json:"ran,omitempty"`
+	// Waited marks a call that only waited for something else, so that to repeat it is no loop.
+	Waited bool `json:"waited,omitempty"`
+	// Lasting keeps a result from being masked, as it would be costly to get again.
+	Lasting bool `json:"lasting,omitempty"`
 	// GaveUp ends the turn as blocked, with Text as the reason.
 	GaveUp bool `json:"gave_up,omitempty"`
 }

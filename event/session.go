@@ -5,6 +5,8 @@ type Session struct {
 	Version int    `json:"version"`
 	ID      string `json:"id"`
 	Dir     string `json:"dir" redact:"no"`
+	// Parent is the session that started this one as a subagent, if any.
+	Parent string `json:"parent,omitempty"`
 }
 
 // Setup records what a process runs the session with, each time one opens it.

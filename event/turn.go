@@ -1,12 +1,27 @@
 package event
 
-import "tenon/model"
+import (
+	"time"
+
+	"tenon/model"
+)
 
 // Prompt is the user's message. It starts a turn, which ends with a Result or an Error.
 type Prompt struct {
 	// Turn counts the session's prompts from 1. The session sets it.
 	Turn int    `json:"turn"`
 	Text string `json:"text"`
+	// Files are those that the message names, and Images the pictures among them.
+	Files  []Attachment  `json:"files,omitempty"`
+	Images []model.Image `json:"images,omitempty"`
+}
+
+// An Attachment is a file's text as the read tool shows it. In a command it has only the path.
+type Attachment struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+	// Image says that the file must be a picture, which is then among the prompt's.
+	Image bool `json:"image,omitempty"`
 }
 
 // Notice is Tenon's own word to the model.
@@ -21,6 +36,16 @@ type Reply struct {
 	model.Reply
 	// Cost is in US dollars, and zero if the model has no known price.
 	Cost float64 `json:"cost,omitempty"`
+	// Model is the id of the model, and Started the time of the request.
+	Model   string    `json:"model,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+}
+
+// Aside is a model's answer to a question of Tenon's own, outside the conversation.
+type Aside struct {
+	// Purpose is summary, criteria, review or approval.
+	Purpose string `json:"purpose"`
+	Reply
 }
 
 // Retry says that a request failed and will be sent again.
@@ -58,6 +83,12 @@ type Result struct {
 	Session  string `json:"session"`
 	// Changed lists files relative to the working folder.
 	Changed []string `json:"changed"`
+	// TestsChanged lists those that held tests before, or that decide what verify runs.
+	TestsChanged []string `json:"tests_changed,omitempty"`
+	// Unproven lists what Text claims and the journal does not bear out.
+	Unproven []string `json:"unproven,omitempty"`
+	// Review is the reviewer's last verdict: pass, fail or unusable.
+	Review string `json:"review,omitempty"`
 }
 
 // Stop names an early end of a turn.
@@ -77,6 +108,8 @@ type Error struct {
 	Message string `json:"message"`
 }
 
+func (e Error) Error() string { return e.Message }
+
 // Kind implements Body.
 func (Prompt) Kind() string { return "prompt" }
 
@@ -85,6 +118,9 @@ func (Notice) Kind() string { return "notice" }
 
 // Kind implements Body.
 func (Reply) Kind() string { return "reply" }
+
+// Kind implements Body.
+func (Aside) Kind() string { return "aside" }
 
 // Kind implements Body.
 func (Retry) Kind() string { return "retry" }

@@ -61,6 +61,9 @@ type Usage struct {
 	Output     int `json:"output"`
 }
 
+// Prompt returns the tokens of the request, cached or not.
+func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
+
 // A Delta is news from a reply in progress. One field is set.
 type Delta struct {
 	Text      string

@@ -18,7 +18,7 @@ type Surcharge struct {
 func (p Price) Cost(u Usage) float64 {
 	input := p.Input*float64(u.Input) + p.CacheRead*float64(u.CacheRead) + p.CacheWrite*float64(u.CacheWrite)
 	output := p.Output * float64(u.Output)
-	if p.Long.Above > 0 && u.Input+u.CacheRead+u.CacheWrite > p.Long.Above {
+	if p.Long.Above > 0 && u.Prompt() > p.Long.Above {
 		input, output = input*p.Long.Input, output*p.Long.Output
 	}
 	return (input + output) / 1e6

@@ -44,3 +44,17 @@ type Access struct {
 	// writes nothing itself.
 	Ordered bool
 }
+
+type hostNamedKey struct{}
+
+// WithHostNamed returns a context that says whether the user has named the very host
+// of an action, in a rule or in an answer.
+func WithHostNamed(ctx context.Context, named bool) context.Context {
+	return context.WithValue(ctx, hostNamedKey{}, named)
+}
+
+// HostNamed reads what WithHostNamed says.
+func HostNamed(ctx context.Context) bool {
+	named, _ := ctx.Value(hostNamedKey{}).(bool)
+	return named
+}

@@ -7,12 +7,18 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/agent"
+	"tenon/event"
+	"tenon/internal/delegate"
 	"tenon/internal/journal"
 	"tenon/internal/policy"
+	"tenon/internal/proof"
 	"tenon/internal/provider"
+	"tenon/internal/review"
 	"tenon/internal/sandbox"
 	"tenon/internal/secret"
 	"tenon/internal/session"
+	"tenon/internal/tools/web"
 )
 
 // Options say which session to open, and how.
@@ -50,18 +56,52 @@ func (o Options) Getenv(name string) (value string) {
 // An assembly is a session in the making.
 type assembly struct {
 	*Site
-	log      *journal.Log
-	past     past
-	policy   *policy.Policy
+	*family
+	// parent is nil for a session of the user's, and child is then empty.
+	parent *assembly
+	child  session.Child
+
+	Connection *provider.Connection
+	log        *journal.Log
+	past       past
+	policy     *policy.Policy
+	// detected is the project's test command, or "".
+	detected string
+
+	loop      *agent.Agent
+	toolbox   *session.Toolbox
+	evidence  proof.Evidence
+	delegator *delegate.Delegator
+	conclude  []func(*event.Result)
+}
+
+// A family is what a session of the user's shares with its children.
+type family struct {
+	id       string
 	level    sandbox.Level
 	attended bool
-	secrets  secret.Redactor
+	// questions is nil if there is nobody to ask.
+	questions *session.Questions
+
+	// main is the model of the user's session.
+	main               *provider.Connection
+	routes             routes
+	reviewer, approver agent.Model
+	// keyenv reads a variable, or the stored key that stands in for it.
+	keyenv    func(string) (string, error)
+	searchKey string
+
+	secrets secret.Redactor
+	taint   web.Taint
+	request review.Request
+	// verifyTurns is nil if verify commands may run at the same time.
+	verifyTurns chan struct{}
 }
 
 // Open starts or resumes a session. The events numbered above after are those of
 // this opening. Every error is one of usage or configuration.
 func Open(ctx context.Context, o Options) (s *session.Session, after int, err error) {
-	a := &assembly{}
+	a := &assembly{family: &family{}, Connection: o.Connection}
 	defer func() {
 		if err != nil {
 			a.abandon()
@@ -82,6 +122,7 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 	} else if a.log, err = journal.Store(a.Folders.Sessions()).Create(a.Workspace.Dir); err != nil {
 		return nil, 0, err
 	}
+	a.log.DropIfUnused = o.Resume == "" && !o.Continue
 	s, err = a.assemble()
 	return s, after, err
 }

@@ -4,22 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"tenon/agent"
 	"tenon/event"
 	"tenon/internal/checkpoint"
+	"tenon/internal/delegate"
 	"tenon/internal/policy"
 	"tenon/internal/prompt"
 	"tenon/internal/proof"
-	"tenon/internal/sandbox"
 	"tenon/internal/session"
-	"tenon/internal/tools/control"
-	"tenon/internal/tools/files"
-	"tenon/internal/tools/search"
-	"tenon/internal/tools/shell"
-	"tenon/internal/workspace"
-	"tenon/tool"
 )
 
 // defaultTokens is the budget of a turn on a host that is not on loopback.
@@ -28,129 +23,114 @@ const defaultTokens = 300_000
 // Checkpoints returns the store of the contents that undo needs.
 func (s *Site) Checkpoints() checkpoint.Store { return checkpoint.Store(s.Folders.Checkpoints()) }
 
-func (a *assembly) assemble() (*session.Session, error) {
-	a.secrets.Watch(a.Workspace.Root, a.Workspace.Dir)
-	a.log.Redact = a.secrets.RedactEvent
-	history, evidence := &agent.History{}, &proof.Evidence{}
-	a.log.Fold(history.Apply)
-	a.log.Fold(evidence.Apply)
+// on reports whether a guard has not been switched off.
+func (s *Site) on(guard string) bool { return !slices.Contains(s.Settings.Off, guard) }
 
-	detected := proof.Detect(a.Workspace)
-	system, err := a.announce(detected)
-	if err != nil {
+func (a *assembly) assemble() (*session.Session, error) {
+	a.log.Redact = a.secrets.RedactEvent
+	a.detected = proof.Detect(a.Workspace)
+	a.loop = &agent.Agent{
+		Model: modelOf(a.Connection), Fallback: a.route(a.Settings.Fallback), Summarizer: a.route(a.Settings.Roles.Summary),
+		Budget: a.budget(), NoMask: !a.on("mask"), NoSummary: !a.on("summary"), Record: a.log.Append, CacheKey: a.log.ID,
+	}
+	a.log.Fold(a.loop.Apply)
+	a.log.Fold(a.evidence.Apply)
+	a.log.Fold(a.taint.Apply)
+	a.conclude = append(a.conclude, func(r *event.Result) { a.evidence.Conclude(a.Workspace, r) })
+	if a.parent == nil {
+		a.head()
+	}
+	a.equip()
+	a.guard()
+	var err error
+	if a.loop.System, err = a.announce(); err != nil {
 		return nil, err
 	}
-	toolbox := a.toolbox()
-	loop := &agent.Agent{
-		Model:    a.Connection.Model,
-		Price:    a.Connection.Price,
-		System:   system,
-		Tools:    toolbox,
-		Gates:    a.gates(toolbox, evidence, detected),
-		Budget:   a.budget(),
-		Record:   a.log.Append,
-		History:  history,
-		CacheKey: a.log.ID,
-	}
 	return session.New(session.Parts{
-		Log: a.log, Agent: loop, Evidence: evidence, Workspace: a.Workspace, Questions: toolbox.Guard.Questions,
-		Release: func() error { return errors.Join(toolbox.Runner.Close(), a.Close(), a.Checkpoints().Prune(time.Now())) },
+		Log: a.log, Admit: a.admit, Run: a.run, Conclude: a.conclude, Questions: a.questions,
+		Release: func() error {
+			return errors.Join(a.toolbox.Runner.Close(), a.Close(), a.Checkpoints().Prune(time.Now()))
+		},
 	}), nil
+}
+
+// head sets up what a session of the user's has, and shares with its children.
+func (a *assembly) head() {
+	a.secrets.Watch(a.Workspace.Root, a.Workspace.Dir)
+	a.id = a.log.ID
+	if a.attended {
+		a.questions = &session.Questions{Log: a.log}
+	}
+	if !a.Settings.Worktree.ParallelVerify {
+		a.verifyTurns = make(chan struct{}, 1)
+	}
+	a.log.Fold(a.request.Apply)
+	a.log.Fold(func(body event.Body) {
+		if p, ok := body.(event.Prompt); ok {
+			a.taint.Trust(p.Text)
+		}
+	})
+	agents, warnings := delegate.Load(a.Folders.Agents(), a.ProjectAgents())
+	a.warn(warnings...)
+	a.delegator = &delegate.Delegator{Agents: agents, Spawn: a.spawn, Isolate: a.isolate, Parent: a.loop, PageBytes: a.pageBytes()}
+}
+
+func (a *assembly) admit(p event.Prompt) (event.Prompt, error) {
+	p, err := a.toolbox.Attach(p)
+	if err != nil {
+		return p, err
+	}
+	return p, a.loop.Admit(p)
+}
+
+func (a *assembly) run(ctx context.Context, _ event.Prompt) (event.Result, error) {
+	result, err := a.loop.Run(ctx)
+	if a.delegator != nil {
+		a.delegator.Stop()
+	}
+	spent := a.loop.Spent()
+	result.Steps, result.Tokens, result.Cost = spent.Steps, spent.Tokens, spent.Cost
+	return result, err
 }
 
 // announce records how the session is set up, and returns the system prompt. A
 // resumed session keeps its prompt, for the sake of caches, and hears of new terms in a notice.
-func (a *assembly) announce(detected string) (system string, err error) {
+func (a *assembly) announce() (system string, err error) {
 	c, earlier := a.Connection, a.past.setup
+	terms := prompt.Terms{Protected: a.Settings.Protect, Planning: a.policy.Mode == policy.Plan && a.parent == nil}
+	if a.gated() {
+		terms.Verify = a.Settings.Verify
+	}
 	setup := event.Setup{
 		Dir: a.Workspace.Dir, Host: c.Host, URL: c.BaseURL, API: c.API, Model: c.ModelID, Window: c.Window, Why: c.Why,
-		Settings: lasting(a.sources(), a.Settings, c), Environment: earlier.Environment,
-		Terms: prompt.Terms(a.Settings.Verify, a.policy.Mode == policy.Plan && !a.Yes),
-		Mode:  string(a.policy.Mode), Sandbox: cmp.Or(string(a.level), "on"),
+		Settings: lasting(a.sources(), a.Settings, c), Environment: earlier.Environment, Terms: terms.String(),
+		Mode: string(a.policy.Mode), Sandbox: cmp.Or(string(a.level), "on"),
 	}
-	if a.Yes {
+	if a.policy.Yes && a.policy.Mode != policy.Plan {
 		setup.Mode = "yes"
 	}
 	var notices []event.Body
 	if earlier.Dir != setup.Dir {
-		setup.Environment = prompt.Environment(a.Workspace, detected, setup.Terms)
+		setup.Environment = prompt.Environment(a.Workspace, a.detected, setup.Terms)
 	} else if setup.Terms != earlier.Terms {
 		notices = append(notices, event.Notice{Source: "setup", Text: prompt.NewTerms(setup.Terms)})
 	}
 	instructions, warnings := prompt.Instructions(a.Workspace)
 	a.warn(warnings...)
+	a.taint.Trust(instructions + "\n" + a.detected + "\n" + a.Settings.Verify)
 	for _, message := range a.Warnings {
 		notices = append(notices, event.Warning{Message: message})
 	}
 	for _, body := range append([]event.Body{setup}, notices...) {
 		err = errors.Join(err, a.log.Append(body))
 	}
-	return a.secrets.Redact(prompt.System(instructions, setup.Environment)), err
-}
-
-func (a *assembly) toolbox() *session.Toolbox {
-	a.policy.Readable = []string{a.resolve(string(a.log.Blobs))}
-	a.policy.Approved = func() []policy.Rule { return a.approved(a.log.ID) }
-	guard := &session.Guard{Policy: a.policy, Consent: a.Consent, Level: a.level}
-	if a.attended {
-		guard.Questions = &session.Questions{Log: a.log}
-	}
-	runner := sandbox.New(sandbox.Options{
-		Places: a.policy.Places, Env: a.commandEnv(), Saved: a.log.Blobs.Path("displaced"),
-		Redact: func(output string) string {
-			a.secrets.Refresh()
-			return a.secrets.Redact(output)
-		},
-	})
-	store := a.Checkpoints()
-	return &session.Toolbox{
-		Tools: a.tools(runner), Guard: guard, Secrets: &a.secrets,
-		Tracker: &checkpoint.Tracker{Log: a.log, Store: store, Watcher: a.Workspace.Watch(store.Keep, a.policy.Places.Own...), Busy: runner.Busy},
-		Check:   a.Settings.Check, Runner: runner, PageBytes: a.pageBytes() / 2,
-	}
-}
-
-// pageBytes is the most text that one result may hold: about an eighth of the window.
-func (a *assembly) pageBytes() int {
-	return min(max(a.Connection.Window/2, 4_000), 32_000)
-}
-
-func (a *assembly) tools(runner *sandbox.Runner) []tool.Tool {
-	seen := &files.Seen{}
-	a.log.Fold(seen.Apply)
-	onFiles := files.Options{
-		Dir: a.Workspace.Dir, Home: a.Folders.Home, PageBytes: a.pageBytes(),
-		Seen: seen.ID, Committed: a.Workspace.Committed,
-		Keep: func(data []byte) error { return a.Checkpoints().Keep(workspace.BlobID(data), data) },
-	}
-	onTree := search.Options{Workspace: a.Workspace, Home: a.Folders.Home, Hides: a.policy.Hides, Redact: a.secrets.Redact, PageBytes: a.pageBytes()}
-	commands := &shell.Shell{Runner: runner, Blobs: a.log.Blobs, PageBytes: a.pageBytes() / 2}
-	tools := []tool.Tool{
-		files.Read(onFiles), files.Write(onFiles), files.Edit(onFiles),
-		search.Grep(onTree), search.Glob(onTree), commands.Sh(), commands.Job(), control.GiveUp(),
-	}
-	if a.Connection.Patches {
-		tools = append(tools, files.ApplyPatch(onFiles))
-	}
-	return tools
-}
-
-func (a *assembly) gates(b *session.Toolbox, evidence *proof.Evidence, detected string) []agent.Gate {
-	prover := &proof.Prover{
-		Log: a.log, Evidence: evidence, Workspace: a.Workspace, Runner: b.Runner, Tracker: b.Tracker,
-		Limit: cmp.Or(a.Settings.VerifyTimeout, proof.DefaultLimit), TailBytes: a.pageBytes() / 2,
-	}
-	switch command := a.Settings.Verify; {
-	case a.Settings.NoVerify:
-		return nil
-	case command != "":
-		confine := func(ctx context.Context) context.Context { return b.Guard.ForUser(ctx, command) }
-		return []agent.Gate{proof.Required{Prover: prover, Command: command, Confine: confine}}
-	}
-	return []agent.Gate{proof.Detected{Prover: prover, Command: detected, Clear: b.Guard.ClearCommand}}
+	return a.secrets.Redact(prompt.System(instructions, a.child.Instructions, setup.Environment)), err
 }
 
 func (a *assembly) budget() agent.Budget {
+	if a.parent != nil {
+		return a.child.Budget
+	}
 	b := agent.Budget{Steps: int(a.Settings.MaxSteps), Cost: a.Settings.MaxCost}
 	if a.Settings.MaxTokens != nil {
 		b.Tokens = int(*a.Settings.MaxTokens)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"tenon/internal/config"
 	"tenon/internal/keystore"
 	"tenon/internal/provider"
 	"tenon/internal/textfile"
+	"tenon/internal/tools/web"
 	"tenon/model"
 )
 
@@ -18,26 +21,24 @@ import (
 func (s *Site) Keys() (keystore.Store, error) { return keystore.Open(s.Folders.Keys(), s.Getenv) }
 
 // connect chooses the model, and learns the keys that must stay secret.
-func (a *assembly) connect(ctx context.Context) error {
+func (a *assembly) connect(ctx context.Context) (err error) {
 	a.secrets.AddVariables(a.Env)
-	for _, variable := range provider.KeyVariables(a.Settings) {
+	for _, variable := range a.keyVariables() {
 		key := a.Getenv(variable)
 		if name, ok := strings.CutSuffix(variable, "_FILE"); ok && key != "" {
 			variable, key = name, readKeyFile(key)
 		}
 		a.secrets.AddKey(variable, strings.TrimSpace(key))
 	}
+	if err := a.openKeys(); err != nil {
+		return err
+	}
 	if a.Connection == nil {
-		getenv, failure, err := a.withStoredKeys()
-		if err != nil {
-			return err
-		}
-		a.Connection, err = provider.Connect(ctx, a.Settings, getenv)
-		// Without the key that it was meant to have, Connect may have chosen another host.
-		if err = errors.Join(*failure, err); err != nil {
+		if a.Connection, err = a.dial(ctx, a.Settings); err != nil {
 			return err
 		}
 	}
+	a.main, a.searchKey = a.Connection, strings.TrimSpace(cmp.Or(a.Getenv(web.TavilyKey), readKeyFile(a.Getenv(web.TavilyKey+"_FILE"))))
 	a.warn(a.Connection.Warnings...)
 	if a.past.lostSetup() {
 		if a.Settings.Provider == "" && a.Settings.BaseURL == "" && !a.Connection.Loopback {
@@ -45,7 +46,23 @@ func (a *assembly) connect(ctx context.Context) error {
 		}
 		a.warn("the record of this session's settings is damaged, so only the present ones apply; pass --verify again if it had one")
 	}
-	return a.checkCostLimit()
+	return errors.Join(a.checkCostLimit(), a.reachReviewers(ctx))
+}
+
+// keyVariables returns the variables that hold keys, or name files that do.
+func (s *Site) keyVariables() []string {
+	return append(provider.KeyVariables(s.Settings), web.TavilyKey, web.TavilyKey+"_FILE")
+}
+
+func (a *assembly) dial(ctx context.Context, s config.Settings) (*provider.Connection, error) {
+	var failure error
+	c, err := provider.Connect(ctx, s, func(name string) string {
+		value, err := a.keyenv(name)
+		failure = cmp.Or(failure, err)
+		return value
+	})
+	// Without the key that it was meant to have, Connect may have chosen another host.
+	return c, errors.Join(failure, err)
 }
 
 // readKeyFile leaves a pipe alone, as that can be read only once.
@@ -58,32 +75,32 @@ func readKeyFile(path string) string {
 	return key
 }
 
-// withStoredKeys returns a getenv in which stored keys stand in for variables that are
-// not set. It asks the keyring only for a key that is wanted, and notes any failure.
-func (a *assembly) withStoredKeys() (getenv func(string) string, failure *error, err error) {
+// openKeys lets stored keys stand in for variables that are not set. The keyring is asked
+// only for a key that is wanted.
+func (a *assembly) openKeys() error {
 	keys, err := a.Keys()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	stored, err := keys.List()
-	failure = new(error)
-	fetch := map[string]func() string{}
+	fetch := map[string]func() (string, error){}
 	for variable := range stored {
-		fetch[variable] = sync.OnceValue(func() string {
+		fetch[variable] = sync.OnceValues(func() (string, error) {
 			key, err := keys.Get(variable)
 			if err != nil {
-				*failure = fmt.Errorf("cannot get the stored %s: %w; set that variable, or TENON_KEYSTORE=none", variable, err)
+				return "", fmt.Errorf("cannot get the stored %s: %w; set that variable, or TENON_KEYSTORE=none", variable, err)
 			}
 			a.secrets.AddKey(variable, key)
-			return key
+			return key, nil
 		})
 	}
-	return func(name string) string {
+	a.keyenv = func(name string) (string, error) {
 		if get, ok := fetch[name]; ok && a.Getenv(name)+a.Getenv(name+"_FILE") == "" {
 			return get()
 		}
-		return a.Getenv(name)
-	}, failure, err
+		return a.Getenv(name), nil
+	}
+	return err
 }
 
 // checkCostLimit keeps a cost limit from having no effect unnoticed.

@@ -37,7 +37,7 @@ func (p *past) apply(body event.Body) {
 // from ending unchecked.
 var (
 	modelKeys = []string{"provider", "base_url", "api", "model", "context_window", "effort"}
-	proofKeys = []string{"verify", "no_verify", "verify_timeout", "check"}
+	proofKeys = []string{"verify", "no_verify", "verify_timeout", "check", "protect", "review"}
 )
 
 // inherit returns the flags, with the session's earlier choices where none is given now.
@@ -77,15 +77,28 @@ func lasting(from config.Sources, s config.Settings, c *provider.Connection) map
 			kept[key] = value
 		}
 	}
-	automatic := s.Provider == "" && s.BaseURL == ""
-	if isAddress := strings.Contains(c.Host, ":"); automatic && !isAddress {
-		kept["provider"] = c.Host
-	}
-	if kept["base_url"] != "" || automatic && c.Loopback {
+	if name, address := pinned(s, c); s.Provider == "" && s.BaseURL == "" {
+		kept["provider"], kept["base_url"] = name, address
+		maps.DeleteFunc(kept, func(key, value string) bool { return value == "" && slices.Contains(modelKeys, key) })
+	} else if kept["base_url"] != "" {
 		kept["base_url"] = c.BaseURL // without any password
 	}
 	if kept["provider"] != "" || kept["base_url"] != "" {
 		kept["model"] = c.ModelID
 	}
 	return kept
+}
+
+// pinned returns the settings that lead to c's host again, also if Tenon chose that itself.
+func pinned(s config.Settings, c *provider.Connection) (name, address string) {
+	if s.Provider != "" || s.BaseURL != "" {
+		return s.Provider, s.BaseURL
+	}
+	if isAddress := strings.Contains(c.Host, ":"); !isAddress {
+		name = c.Host
+	}
+	if c.Loopback {
+		address = c.BaseURL
+	}
+	return name, address
 }

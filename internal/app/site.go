@@ -14,7 +14,6 @@ import (
 	"tenon/internal/consent"
 	"tenon/internal/places"
 	"tenon/internal/policy"
-	"tenon/internal/provider"
 	"tenon/internal/sandbox"
 	"tenon/internal/workspace"
 )
@@ -63,6 +62,9 @@ func resolveFolder(dir string) (string, error) {
 // ProjectFile returns the path of the project's settings.
 func (s *Site) ProjectFile() string { return config.ProjectFile(s.Workspace.Root) }
 
+// ProjectAgents returns the folder of the project's subagents.
+func (s *Site) ProjectAgents() string { return filepath.Join(filepath.Dir(s.ProjectFile()), "agents") }
+
 func (s *Site) sources() config.Sources {
 	return config.Sources{Flags: s.Flags, Getenv: s.Getenv, UserFile: s.Folders.UserFile(), ProjectFile: s.ProjectFile()}
 }
@@ -86,7 +88,7 @@ func (s *Site) warn(messages ...string) {
 }
 
 func (s *Site) commandEnv() []string {
-	return sandbox.CleanEnv(s.Env, provider.KeyVariables(s.Settings))
+	return sandbox.CleanEnv(s.Env, s.keyVariables())
 }
 
 // Policy returns the policy that a new session would have. A rule that cannot be
@@ -104,8 +106,12 @@ func (s *Site) Policy() (*policy.Policy, error) {
 		}
 		return rules
 	}
+	for _, glob := range s.Settings.Protect {
+		errs = append(errs, policy.CheckProtect(glob))
+	}
 	p := &policy.Policy{
-		Mode: cmp.Or(policy.Mode(s.Settings.Mode), policy.AcceptEdits), Yes: s.Yes, Places: s.places(), Repo: s.Workspace,
+		Protect: s.Settings.Protect,
+		Mode:    cmp.Or(policy.Mode(s.Settings.Mode), policy.AcceptEdits), Yes: s.Yes, Places: s.places(), Repo: s.Workspace,
 		Allow: parse(s.Settings.Allow), Ask: parse(s.Settings.Ask), Deny: parse(s.Settings.Deny),
 		Approved: func() []policy.Rule { return s.approved("") },
 	}
@@ -133,7 +139,7 @@ func (s *Site) places() places.Map {
 		own = s.Folders.Contents() // TENON_HOME holds the project too
 	}
 	own = append(own, s.Folders.UserFile()) // which may be a link to elsewhere
-	for _, variable := range provider.KeyVariables(s.Settings) {
+	for _, variable := range s.keyVariables() {
 		if file := s.Getenv(variable); file != "" && strings.HasSuffix(variable, "_FILE") {
 			own = append(own, file)
 		}

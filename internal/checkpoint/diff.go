@@ -30,6 +30,15 @@ func (s Store) Diff(name string, c event.Change) string {
 	return header + textfile.Diff(name, before, after)
 }
 
+// Text returns a file's text, which is "" if there is no file.
+func (s Store) Text(f event.File) (string, error) {
+	state, err := s.state(f)
+	if err != nil {
+		return "", err
+	}
+	return textfile.Decode(state.Data)
+}
+
 func (s Store) state(f event.File) (textfile.State, error) {
 	if f.ID == "" {
 		return textfile.State{}, nil

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,9 +19,13 @@ type Tracker struct {
 	Watcher *workspace.Watcher
 	// Busy reports whether a command goes on in the background.
 	Busy func() bool
+	// Protects, if set, names the files whose changes are taken back at once.
+	Protects func(path string) bool
 
 	// blind is set once the workspace has proved too large to watch.
 	blind bool
+	// lingering is set if a command went on after the last look at the files.
+	lingering bool
 	// named holds the files that the user knows to be left out.
 	named map[string]bool
 }
@@ -33,15 +38,21 @@ func (t *Tracker) Edited(files []event.Change) error {
 // Around calls run between two looks at the files, and records and returns what
 // changed. Whatever changed before the first look was somebody else's doing.
 func (t *Tracker) Around(ctx context.Context, by event.Actor, command string, run func()) ([]event.Change, error) {
+	if err := t.Settle(ctx); err != nil {
+		return nil, err
+	}
 	manifest, err := t.checkpoint(ctx)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		t.blind = workspace.TooLarge(err)
+		t.blind = workspace.TooLarge(err) && t.Protects == nil
 		if err := t.warn("the checkpoint failed, so what commands change cannot be listed or undone: %v", err); err != nil {
 			return nil, err
 		}
+	}
+	if manifest == "" && t.Protects != nil {
+		return nil, errors.New("not run: without a checkpoint, --protect cannot hold")
 	}
 	if err := t.Log.Append(event.Checkpoint{Manifest: manifest}); err != nil {
 		return nil, err
@@ -58,7 +69,9 @@ func (t *Tracker) Around(ctx context.Context, by event.Actor, command string, ru
 			}
 		}
 	}
-	return changed.Files, t.Log.Append(changed)
+	t.lingering = changed.Partial && t.Watcher.Marked()
+	changed.Files, err = t.undoProtected(changed.Files)
+	return changed.Files, errors.Join(err, t.Log.Append(changed))
 }
 
 // checkpoint returns "" if there is none.

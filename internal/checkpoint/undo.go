@@ -13,7 +13,7 @@ import (
 // ErrNothing means that there is no turn to undo, or no undo to redo.
 var ErrNothing = errors.New("nothing")
 
-// LastTurn, as a Request's To, asks for one turn back.
+// LastTurn is the To of a Request for one turn back.
 const LastTurn = -1
 
 // A Request says how far to go back, and in what.

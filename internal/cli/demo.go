@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tenon/event"
 	"tenon/internal/app"
 	"tenon/internal/demo"
 	"tenon/internal/provider"
@@ -41,7 +42,7 @@ func newDemo(sys System) *cobra.Command {
 					Model: demo.Script(), ModelID: "a scripted model", Host: "this machine", Loopback: true,
 					Price: func() (model.Price, bool) { return model.Price{}, true },
 				},
-			}, demo.Task, newView(sys, json))
+			}, event.Prompt{Text: demo.Task}, newView(sys, json))
 		},
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON event a line")

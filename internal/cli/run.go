@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,11 +15,14 @@ import (
 	"tenon/internal/app"
 	"tenon/internal/config"
 	"tenon/internal/policy"
+	"tenon/internal/prompt"
+	"tenon/internal/session"
 )
 
 type runOptions struct {
 	app.Options
 	json, stdin, ask bool
+	images           []string
 }
 
 func newRun(sys System) *cobra.Command {
@@ -45,6 +50,7 @@ func (o *runOptions) register(cmd *cobra.Command) {
 	flags.BoolVarP(&o.Continue, "continue", "c", false, "take up this folder's latest session")
 	flags.StringVar(&o.Resume, "resume", "", "take up the session whose `ID` starts so")
 	flags.StringVar(&o.Dir, "cwd", "", "work in `DIR`")
+	flags.StringArrayVar(&o.images, "image", nil, "attach a picture from `FILE`; up to four")
 	flags.BoolVar(&o.stdin, "stdin", false, "wait for the end of stdin, however long it is silent")
 	flags.BoolVar(&o.json, "json", false, "print one JSON event a line")
 	cmd.MarkFlagsMutuallyExclusive("continue", "resume")
@@ -54,7 +60,13 @@ func (o *runOptions) register(cmd *cobra.Command) {
 func addSettings(flags *pflag.FlagSet, o *app.Options, chosen func(key string) bool) {
 	o.Flags = map[string]string{}
 	for _, key := range config.Keys() {
-		set := func(value string) error { o.Flags[key.Name] = value; return nil }
+		set := func(value string) error {
+			if earlier, ok := o.Flags[key.Name]; ok && key.Repeats {
+				value = earlier + "\n" + value
+			}
+			o.Flags[key.Name] = value
+			return nil
+		}
 		switch {
 		case !chosen(key.Name):
 		case key.Value == "":
@@ -95,8 +107,16 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	if err != nil {
 		return err
 	}
-	task := strings.TrimSpace(strings.Join(args, " ") + "\n\n" + piped)
-	if task == "" {
+	// What is piped in is data, so an @ in it names no file.
+	typed := strings.Join(args, " ")
+	task := event.Prompt{Text: strings.TrimSpace(typed + "\n\n" + piped), Files: prompt.Mentions(typed)}
+	for _, path := range o.images {
+		if path, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		task.Files = append(task.Files, event.Attachment{Path: path, Image: true})
+	}
+	if task.Text == "" {
 		fmt.Fprint(sys.Stderr, cmd.UsageString(), "\n")
 		return errors.New("no task was given")
 	}
@@ -113,32 +133,27 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 }
 
 // runTask shows one turn. When ctx is done it interrupts the turn, and still shows its end.
-func runTask(ctx context.Context, o app.Options, task string, v *view) error {
+func runTask(ctx context.Context, o app.Options, task event.Prompt, v *view) error {
 	s, after, err := app.Open(ctx, o)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	if err := s.Send(event.Prompt{Text: task}); err != nil {
-		v.show(event.Event{Body: event.Error{Message: err.Error()}})
-		return exit(exitNotDone)
-	}
-	defer context.AfterFunc(ctx, func() { _ = s.Send(event.Interrupt{}) })()
-	for e := range s.Events(context.WithoutCancel(ctx), after) {
+	result, err := s.Do(ctx, task, after, func(e event.Event) {
 		v.show(e)
-		switch b := e.Body.(type) {
-		case event.Question:
-			if answer, ok := v.terminal.ask(ctx, b); ok {
+		if q, ok := e.Body.(event.Question); ok {
+			if answer, ok := v.terminal.ask(ctx, q); ok {
 				_ = s.Send(answer) // refused only if the turn was interrupted meanwhile
 			}
-		case event.Result:
-			if b.Finished {
-				return exit(exitDone)
-			}
-			return exit(exitNotDone)
-		case event.Error:
-			return exit(exitNotDone)
 		}
+	})
+	if _, refused := errors.AsType[session.Refusal](err); refused {
+		return err
+	} else if _, shown := errors.AsType[event.Error](err); err != nil && !shown {
+		v.show(event.Event{Time: time.Now(), Body: event.Error{Message: err.Error()}})
+	}
+	if result.Finished {
+		return exit(exitDone)
 	}
 	return exit(exitNotDone)
 }

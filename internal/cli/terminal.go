@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"golang.org/x/term"
@@ -58,18 +59,10 @@ var choices = []struct {
 
 // ask returns false if ctx is done before there is an answer.
 func (t *terminal) ask(ctx context.Context, q event.Question) (event.Answer, bool) {
-	text := fmt.Sprintf("\n%s%s %s\n%s\n", q.Diff, q.Tool, q.Title, q.Reason)
-	for _, c := range choices {
-		if c.scope == event.ForRule {
-			c.label += " " + strings.Join(q.Broad, ", ")
-		}
-		if q.Offers(c.scope) {
-			text += fmt.Sprintf("  %s  %s\n", c.key, c.label)
-		}
-	}
+	text, cue := describeQuestion(q)
 	for {
 		discardTyped(t.in) // keys that were meant for something else must not answer
-		fmt.Fprint(t.out, printable(text), "Allow? ")
+		fmt.Fprint(t.out, printable(text), cue)
 		line, err := unlessDone(ctx, func() (string, error) { return bufio.NewReader(t.in).ReadString('\n') })
 		if err != nil {
 			return event.Answer{ID: q.ID}, ctx.Err() == nil
@@ -81,7 +74,33 @@ func (t *terminal) ask(ctx context.Context, q event.Question) (event.Answer, boo
 	}
 }
 
+func describeQuestion(q event.Question) (text, cue string) {
+	if q.Tool == "ask" {
+		text = "\n" + q.Title + "\n"
+		for i, option := range q.Options {
+			text += fmt.Sprintf("  %d  %s\n", i+1, option)
+		}
+		return text, "Answer: "
+	}
+	text = fmt.Sprintf("\n%s%s %s\n%s\n", q.Diff, q.Tool, q.Title, q.Reason)
+	for _, c := range choices {
+		if c.scope == event.ForRule {
+			c.label += " " + strings.Join(q.Broad, ", ")
+		}
+		if q.Offers(c.scope) {
+			text += fmt.Sprintf("  %s  %s\n", c.key, c.label)
+		}
+	}
+	return text, "Allow? "
+}
+
 func parseAnswer(q event.Question, line string) (event.Answer, bool) {
+	if q.Tool == "ask" {
+		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(q.Options) {
+			line = q.Options[n-1]
+		}
+		return event.Answer{ID: q.ID, Instruction: line}, line != ""
+	}
 	word := strings.NewReplacer("yes", "y", "no", "n").Replace(strings.ToLower(line))
 	for _, c := range choices {
 		if word == c.key {

@@ -65,11 +65,7 @@ func (v *view) progress(body event.Body) {
 			v.note("    %s failed: %s", b.Name, clip.Line(failureOf(b), lineWidth))
 		}
 	case event.Notice:
-		if b.Source == "verify" {
-			v.note("  finish rejected")
-		} else if b.Source != "setup" {
-			v.note("  %s: %s", b.Source, clip.Line(b.Text, lineWidth))
-		}
+		v.notice(b)
 	case event.Verify:
 		v.note("  verify %s", clip.Line(b.Command, lineWidth))
 	case event.Receipt:
@@ -77,7 +73,46 @@ func (v *view) progress(body event.Body) {
 	case event.Result:
 		fmt.Fprintln(v.stdout, printable(b.Text))
 		v.note("%s", describeResult(b))
+	default:
+		if line := describeAside(body); line != "" {
+			v.note("  %s", line)
+		}
 	}
+}
+
+func (v *view) notice(n event.Notice) {
+	switch n.Source {
+	case "setup", "delegate":
+	case "verify":
+		v.note("  finish rejected")
+	default:
+		v.note("  %s: %s", n.Source, clip.Line(strings.Join(strings.Fields(n.Text), " "), lineWidth))
+	}
+}
+
+// describeAside returns a line on what goes on beside the conversation, or "".
+func describeAside(body event.Body) string {
+	shrunk := func(how string, s event.Shrink) string {
+		return fmt.Sprintf("context: %s, about %d to %d tokens", how, s.Before, s.After)
+	}
+	switch b := body.(type) {
+	case event.Clip:
+		return shrunk("cut the last results", b.Shrink)
+	case event.Mask:
+		return shrunk("masked "+clip.Count(len(b.Calls), "old result"), b.Shrink)
+	case event.Summary:
+		return shrunk("summarised", b.Shrink)
+	case event.Tasks:
+		return "  " + strings.ReplaceAll(b.String(), "\n", "\n    ")
+	case event.Aside:
+		if b.Purpose == "review" {
+			return "review: " + clip.Line(b.Text()[strings.LastIndexByte(strings.TrimSpace(b.Text()), '\n')+1:], lineWidth)
+		}
+	case event.Report:
+		state := map[bool]string{true: "finished", false: "not finished"}[b.Finished]
+		return fmt.Sprintf("%s: %s, %s, session %s", b.Agent, state, clip.Spending(b.Steps, b.Tokens, b.Cost), b.Session)
+	}
+	return ""
 }
 
 func (v *view) flush() {
@@ -141,11 +176,11 @@ func describeResult(r event.Result) string {
 	if r.Verified != nil {
 		proof = map[bool]string{true: "verified", false: "not verified"}[*r.Verified]
 	}
-	text := fmt.Sprintf("%s, %s: %s changed, %s, %s", state, proof, clip.Count(len(r.Changed), "file"), clip.Count(r.Steps, "step"), clip.Count(r.Tokens, "token"))
-	if r.Cost > 0 {
-		text += fmt.Sprintf(", $%.4f", r.Cost)
+	text := fmt.Sprintf("%s, %s: %s changed, %s, session %s", state, proof, clip.Count(len(r.Changed), "file"), clip.Spending(r.Steps, r.Tokens, r.Cost), r.Session)
+	if len(r.TestsChanged) > 0 {
+		text = "tests changed: " + strings.Join(r.TestsChanged, ", ") + "\n" + text
 	}
-	return text + ", session " + r.Session
+	return text
 }
 
 func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond }

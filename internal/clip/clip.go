@@ -96,3 +96,12 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Spending says what some work took. It leaves out a cost that is not known.
+func Spending(steps, tokens int, cost float64) string {
+	text := Count(steps, "step") + ", " + Count(tokens, "token")
+	if cost > 0 {
+		text += fmt.Sprintf(", $%.4f", cost)
+	}
+	return text
+}

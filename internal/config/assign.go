@@ -17,6 +17,8 @@ type Key struct {
 	Name, Help string
 	// Value names what the key takes, for usage texts. It is "" for a switch.
 	Value string
+	// Repeats says that the key takes a List.
+	Repeats bool
 }
 
 // Flag returns the key's name on the command line.
@@ -30,6 +32,7 @@ func Keys() []Key {
 	var keys []Key
 	for field := range reflect.TypeFor[Settings]().Fields() {
 		key := Key{Name: field.Tag.Get("key"), Help: field.Tag.Get("help"), Value: field.Tag.Get("value")}
+		key.Repeats = field.Type == reflect.TypeFor[List]()
 		if choices := field.Tag.Get("oneof"); choices != "" {
 			key.Help += ": " + strings.ReplaceAll(choices, " ", ", ")
 		}
@@ -73,6 +76,10 @@ func assign(v reflect.Value, tag reflect.StructTag, text string) (err error) {
 	switch p := v.Addr().Interface().(type) {
 	case *string:
 		*p, err = parseChoice(text, strings.Fields(tag.Get("oneof")))
+	case *List:
+		err = p.add(text, strings.Fields(tag.Get("oneof")))
+	case *Route:
+		p.Model = text
 	case *bool:
 		*p, err = parseSwitch(text)
 	case *Count:
@@ -85,6 +92,25 @@ func assign(v reflect.Value, tag reflect.StructTag, text string) (err error) {
 		err = fmt.Errorf("%q stands where indented keys are expected", text)
 	}
 	return err
+}
+
+// add takes a comma in braces as part of a glob, as in *.{js,ts}.
+func (l *List) add(text string, choices []string) error {
+	depth := 0
+	separates := func(r rune) bool {
+		depth += strings.Count(string(r), "{") - strings.Count(string(r), "}")
+		return r == '\n' || r == ',' && depth == 0
+	}
+	for item := range strings.FieldsFuncSeq(text, separates) {
+		item, err := parseChoice(strings.TrimSpace(item), choices)
+		if err != nil {
+			return err
+		}
+		if item != "" {
+			*l = append(*l, item)
+		}
+	}
+	return nil
 }
 
 func parseChoice(text string, choices []string) (string, error) {

@@ -87,8 +87,11 @@ func find(m *ast.MappingNode, key string) int {
 func setIn(m *ast.MappingNode, parts []string, leaf any) error {
 	i := find(m, parts[0])
 	if i >= 0 && len(parts) > 1 {
-		if inner, ok := m.Values[i].Value.(*ast.MappingNode); ok {
+		switch inner := m.Values[i].Value.(type) {
+		case *ast.MappingNode:
 			return setIn(inner, parts[1:], leaf)
+		case *ast.StringNode:
+			return fmt.Errorf("%s is written in its short form; change it by hand", parts[0])
 		}
 	}
 	for _, part := range slices.Backward(parts) {

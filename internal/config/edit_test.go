@@ -44,7 +44,7 @@ models:
 			os.WriteFile(path, []byte(strings.ReplaceAll(before, "\n", end)), 0o600),
 			Set(path, "Model", "3.10"), Set(path, "hosts.box.max-concurrent", "2"), Unset(path, "hosts.gone.api"),
 			Set(path, "deny", "sh(echo a: b)"), Set(path, "ask", "read(b)"), Set(path, "models.gpt-4.1.input_price", "2.5"))
-		for key, value := range map[string]string{"max_steps": "many", "effort": "huge", "hosts.box": "x", "modle": "x"} {
+		for key, value := range map[string]string{"max_steps": "many", "effort": "huge", "hosts.box": "x", "modell": "x"} {
 			if Set(path, key, value) == nil {
 				t.Errorf("%s was set to %s", key, value)
 			}

@@ -26,8 +26,8 @@ func flatten(key string, v reflect.Value, keep bool) (entries []Entry) {
 	case reflect.Pointer:
 		return flatten(key, v.Elem(), true)
 	case reflect.Slice:
-		for _, rule := range v.Interface().([]Rule) {
-			entries = append(entries, Entry{key, rule.Text})
+		for _, item := range v.Seq2() {
+			entries = append(entries, Entry{key, fmt.Sprint(item.Interface())})
 		}
 	case reflect.Map:
 		for _, name := range slices.SortedFunc(v.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }) {
@@ -46,23 +46,31 @@ func flatten(key string, v reflect.Value, keep bool) (entries []Entry) {
 // splitKey checks a dotted key, and returns its parts as the settings spell them.
 // The name of a host or model may hold dots itself.
 func splitKey(key string) (parts []string, t reflect.Type, err error) {
-	top, rest, _ := strings.Cut(key, ".")
-	field, err := fieldOf(reflect.TypeFor[Settings](), top)
-	if err != nil {
-		return nil, nil, err
+	for t = reflect.TypeFor[Settings](); key != ""; {
+		switch dot := strings.LastIndexByte(key, '.'); {
+		case t.Kind() == reflect.Struct:
+			var name string
+			name, key, _ = strings.Cut(key, ".")
+			field, err := fieldOf(t, name)
+			if err != nil {
+				return nil, nil, err
+			}
+			parts, t = append(parts, field.Tag.Get("key")), field.Type
+		case t.Kind() != reflect.Map:
+			return nil, nil, fmt.Errorf("%s has no keys below it", strings.Join(parts, "."))
+		case dot < 1:
+			key = ""
+		default:
+			parts, t, key = append(parts, key[:dot]), t.Elem(), key[dot+1:]
+		}
 	}
-	parts = []string{field.Tag.Get("key")}
-	dot := strings.LastIndexByte(rest, '.')
-	switch isMap := field.Type.Kind() == reflect.Map; {
-	case !isMap && rest == "":
-		return parts, field.Type, nil
-	case !isMap:
-		return nil, nil, fmt.Errorf("%s has no keys below it", parts[0])
-	case dot < 1:
+	switch t.Kind() {
+	case reflect.Map:
 		return nil, nil, fmt.Errorf("name one value, as in %s.NAME.context_window", parts[0])
+	case reflect.Struct:
+		return nil, nil, fmt.Errorf("name one value, as in %s", strings.Join(append(parts, t.Field(0).Tag.Get("key")), "."))
 	}
-	field, err = fieldOf(field.Type.Elem(), rest[dot+1:])
-	return append(parts, rest[:dot], field.Tag.Get("key")), field.Type, err
+	return parts, t, nil
 }
 
 // Get returns the values of a dotted key: none if it is at its default.

@@ -125,6 +125,15 @@ func (f file) read(into reflect.Value, tag reflect.StructTag, node ast.Node) err
 		return f.errorAt(n, assign(into, tag, n.GetToken().Value))
 	}
 	switch into.Kind() {
+	case reflect.Slice:
+		if list, ok := node.(*ast.SequenceNode); ok {
+			for _, item := range list.Values {
+				if err := f.read(into, tag, item); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
 	case reflect.Struct:
 		return f.eachKey(node, func(key string, at, value ast.Node) error {
 			_, err := f.readField(into, key, at, value)

@@ -36,6 +36,9 @@ func FindFolders(getenv func(string) string) (Folders, error) {
 // UserFile returns the path of the user's settings.
 func (f Folders) UserFile() string { return filepath.Join(f.Config, "config.yaml") }
 
+// Agents returns the folder of the user's subagents.
+func (f Folders) Agents() string { return filepath.Join(f.Config, "agents") }
+
 // Sessions returns the folder of the journals.
 func (f Folders) Sessions() string { return filepath.Join(f.State, "sessions") }
 
@@ -51,7 +54,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Sessions(), f.Checkpoints(), f.Consent(), f.Keys()}
+	return []string{f.UserFile(), f.Agents(), f.Sessions(), f.Checkpoints(), f.Consent(), f.Keys()}
 }
 
 // ProjectFile returns the path of the settings of the project at root.

@@ -134,17 +134,27 @@ func (l layer) applyTo(s *Settings) error {
 		s.Verify = ""
 	}
 	for _, field := range l.set {
-		to, from := reflect.ValueOf(s).Elem().FieldByIndex(field.Index), reflect.ValueOf(l.Settings).FieldByIndex(field.Index)
-		if to.Kind() == reflect.Slice {
-			from = reflect.AppendSlice(to, from)
-		}
-		if to.Kind() != reflect.Map || to.IsNil() {
-			to.Set(from)
-			continue
-		}
+		merge(reflect.ValueOf(s).Elem().FieldByIndex(field.Index), reflect.ValueOf(l.Settings).FieldByIndex(field.Index))
+	}
+	return nil
+}
+
+// merge adds to lists, maps and groups of keys, and replaces all else.
+func merge(to, from reflect.Value) {
+	switch {
+	case to.Kind() == reflect.Slice:
+		to.Set(reflect.AppendSlice(to, from))
+	case to.Kind() == reflect.Map && !to.IsNil():
 		for name, entry := range from.Seq2() {
 			to.SetMapIndex(name, entry)
 		}
+	case to.Kind() == reflect.Struct && to.Type() != reflect.TypeFor[Route]():
+		for i := range to.NumField() {
+			if !from.Field(i).IsZero() {
+				merge(to.Field(i), from.Field(i))
+			}
+		}
+	default:
+		to.Set(from)
 	}
-	return nil
 }

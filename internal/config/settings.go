@@ -27,9 +27,19 @@ type Settings struct {
 	Mode    string `key:"mode" value:"MODE" trusted:"" oneof:"default accept-edits plan" help:"what runs without a question (default accept-edits)"`
 	Sandbox string `key:"sandbox" value:"LEVEL" trusted:"" oneof:"off workspace strict" help:"one sandbox level for all commands"`
 	// The rules of all sources add up. A project's limits count without trust.
-	Allow []Rule `key:"allow" trusted:""`
-	Ask   []Rule `key:"ask"`
-	Deny  []Rule `key:"deny"`
+	Allow   []Rule `key:"allow" trusted:""`
+	Ask     []Rule `key:"ask"`
+	Deny    []Rule `key:"deny"`
+	Protect List   `key:"protect" value:"GLOB" help:"paths that no tool may change; repeatable"`
+
+	Review           bool `key:"review" help:"have a reviewer with a fresh context check the change"`
+	ApprovalReviewer bool `key:"approval_reviewer" trusted:"" help:"let a second model clear risky calls that are plainly safe"`
+	Off              List `key:"off" value:"NAME" trusted:"" oneof:"clip mask summary claims tests repeat talk progress" help:"switch a guard off"`
+
+	Roles    Roles    `key:"roles" trusted:""`
+	Fallback Route    `key:"fallback" trusted:""`
+	Worktree Worktree `key:"worktree" trusted:""`
+	Web      Web      `key:"web" trusted:""`
 
 	Hosts  map[string]Host  `key:"hosts" trusted:""`
 	Models map[string]Model `key:"models" trusted:""`
@@ -42,6 +52,40 @@ type Rule struct {
 	Reason string `key:"reason"`
 	// Source is its file and line.
 	Source string
+}
+
+func (r Rule) String() string { return r.Text }
+
+// Roles sends side work to other models.
+type Roles struct {
+	Explore  Route `key:"explore"`
+	Review   Route `key:"review"`
+	Summary  Route `key:"summary"`
+	Approval Route `key:"approval"`
+}
+
+// A Route names a model. With no provider, it is on the session's own host. A file
+// may give the model's id alone.
+type Route struct {
+	Model    string `key:"model"`
+	Provider string `key:"provider"`
+	Effort   string `key:"effort" oneof:"none low medium high xhigh max"`
+}
+
+// Worktree says how to make a new worktree fit for work.
+type Worktree struct {
+	// Copy has globs of ignored files, from the repository's root.
+	Copy  List   `key:"copy"`
+	Setup string `key:"setup"`
+	// ParallelVerify lets verify commands run at the same time, where they share no port or database.
+	ParallelVerify bool `key:"parallel_verify"`
+}
+
+// Web says how the model searches the web.
+type Web struct {
+	SearXNG string `key:"searxng"`
+	// Tavily is the address of that service, if it is not the usual one.
+	Tavily string `key:"tavily"`
 }
 
 // A Host is a model server under a name of the user's choice. A host named like
@@ -71,3 +115,7 @@ type Model struct {
 
 // A Count is a whole number that can be written as 300000, 300,000, 300k or 0.3m.
 type Count int
+
+// A List is a setting with several values. Those of all sources add up. As text, it
+// has commas or line breaks between them.
+type List []string

@@ -52,36 +52,47 @@ func (b Blobs) Path(name string) string {
 	return filepath.Join(string(b), filepath.Base(name))
 }
 
-// storeImages moves an event's pictures into blobs and names them in the event.
-func (b Blobs) storeImages(body event.Body) (_ event.Body, err error) {
-	result, ok := body.(event.CallResult)
-	if !ok || len(result.Images) == 0 {
-		return body, nil
-	}
-	result.Images = slices.Clone(result.Images)
-	for i, image := range result.Images {
-		if result.Images[i].Hash, err = b.Put(image.Data); err != nil {
-			return nil, err
+// withImages returns an event whose pictures, and the text beside them, have been through change.
+func withImages(body event.Body, change func(text *string, images []model.Image) []model.Image) event.Body {
+	switch b := body.(type) {
+	case event.CallResult:
+		if len(b.Images) > 0 {
+			b.Images = change(&b.Text, slices.Clone(b.Images))
+			return b
+		}
+	case event.Prompt:
+		if len(b.Images) > 0 {
+			b.Images = change(&b.Text, slices.Clone(b.Images))
+			return b
 		}
 	}
-	return result, nil
+	return body
+}
+
+// storeImages moves an event's pictures into blobs and names them in the event.
+func (b Blobs) storeImages(body event.Body) (event.Body, error) {
+	var errs []error
+	body = withImages(body, func(_ *string, images []model.Image) []model.Image {
+		for i, image := range images {
+			hash, err := b.Put(image.Data)
+			images[i].Hash, errs = hash, append(errs, err)
+		}
+		return images
+	})
+	return body, errors.Join(errs...)
 }
 
 // loadImages reads an event's pictures back. A note replaces one that is gone.
 func (b Blobs) loadImages(body event.Body) event.Body {
-	result, ok := body.(event.CallResult)
-	if !ok || len(result.Images) == 0 {
-		return body
-	}
-	var found []model.Image
-	for _, image := range result.Images {
-		var err error
-		if image.Data, err = os.ReadFile(b.Path(image.Hash)); err != nil {
-			result.Text += "\n[An image is missing from the saved session.]"
-			continue
+	return withImages(body, func(text *string, images []model.Image) (found []model.Image) {
+		for _, image := range images {
+			var err error
+			if image.Data, err = os.ReadFile(b.Path(image.Hash)); err != nil {
+				*text += "\n[An image is missing from the saved session.]"
+				continue
+			}
+			found = append(found, image)
 		}
-		found = append(found, image)
-	}
-	result.Images = found
-	return result
+		return found
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -25,6 +26,9 @@ type Log struct {
 	Blobs Blobs
 	// Redact, if set before the first Append, rewrites each event on its way in.
 	Redact func(event.Body) event.Body
+	// DropIfUnused has Close delete a session that never got a prompt, so that it does not
+	// become its folder's latest.
+	DropIfUnused bool
 
 	lock *flock.Flock
 	file *os.File
@@ -166,5 +170,9 @@ func (l *Log) Close() error {
 	}
 	close(l.grown)
 	l.grown = nil
-	return errors.Join(l.file.Close(), l.lock.Unlock())
+	err := errors.Join(l.file.Close(), l.lock.Unlock())
+	if l.DropIfUnused && !slices.ContainsFunc(l.events, func(e event.Event) bool { return e.Body.Kind() == event.Prompt{}.Kind() }) {
+		err = errors.Join(err, os.RemoveAll(filepath.Dir(l.file.Name())))
+	}
+	return err
 }

@@ -25,7 +25,16 @@ type Store string
 
 // Create starts a session that works in dir.
 func (s Store) Create(dir string) (*Log, error) {
-	folder := filepath.Join(s.group(dir), strings.ToLower(rand.Text()[:idLength]))
+	return s.create(s.group(dir), event.Session{Dir: dir})
+}
+
+// CreateChild starts a session for another one. It is never the latest of a folder.
+func (s Store) CreateChild(dir, parent string) (*Log, error) {
+	return s.create(filepath.Join(string(s), "of-"+parent), event.Session{Dir: dir, Parent: parent})
+}
+
+func (s Store) create(group string, header event.Session) (*Log, error) {
+	folder := filepath.Join(group, strings.ToLower(rand.Text()[:idLength]))
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot save a session: %w; set TENON_HOME to a folder that you can write", err)
 	}
@@ -33,8 +42,8 @@ func (s Store) Create(dir string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.Dir = dir
-	if err := l.Append(event.Session{Version: event.Version, ID: l.ID, Dir: dir}); err != nil {
+	l.Dir, header.Version, header.ID = header.Dir, event.Version, l.ID
+	if err := l.Append(header); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil

@@ -20,29 +20,38 @@ var system string
 const listingBytes = 300
 
 // System returns the system prompt. What changes least comes first, for the sake of caches.
-func System(instructions, environment string) string {
-	return paragraphs(strings.TrimSpace(system), instructions, environment)
+func System(instructions, role, environment string) string {
+	return paragraphs(strings.TrimSpace(system), instructions, role, environment)
 }
 
 func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(s string) bool { return s == "" }), "\n\n")
 }
 
-// Terms tells the model of the user's verify command, which may be "", and of plan mode.
-func Terms(verify string, planning bool) string {
-	var checked, limited string
-	if verify != "" {
-		checked = fmt.Sprintf("When you finish, the harness runs `%s`. The task is done only if that passes.", verify)
+// Terms are how the model's work is checked and limited.
+type Terms struct {
+	Verify    string
+	Protected []string
+	Planning  bool
+}
+
+func (t Terms) String() string {
+	var checked, protected, limited string
+	if t.Verify != "" {
+		checked = fmt.Sprintf("When you finish, the harness runs `%s`. The task is done only if that passes.", t.Verify)
 	}
-	if planning {
+	if len(t.Protected) > 0 {
+		protected = "You cannot change: " + strings.Join(t.Protected, ", ")
+	}
+	if t.Planning {
 		limited = "This is plan mode: you can read but change nothing. Answer with a plan."
 	}
-	return paragraphs(checked, limited)
+	return paragraphs(checked, protected, limited)
 }
 
 // NewTerms announces terms that replace those in the system prompt.
 func NewTerms(terms string) string {
-	return paragraphs("What you were told of a verify command or of plan mode no longer holds.", terms)
+	return paragraphs("What you were told of a verify command, protected files or plan mode no longer holds.", terms)
 }
 
 // Environment returns a short picture of where and on what terms the model works.

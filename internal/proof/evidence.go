@@ -3,9 +3,11 @@
 package proof
 
 import (
+	"maps"
 	"slices"
 
 	"tenon/event"
+	"tenon/internal/workspace"
 )
 
 // Evidence folds a journal into what is known of the work. It may be read only
@@ -74,19 +76,29 @@ func (e *Evidence) applyChanges(changed event.Changed) {
 	}
 }
 
-// Changed returns the sorted paths that this turn left other than it found them.
-func (e *Evidence) Changed() (paths []string) {
-	for path, c := range e.changes {
-		if c.Before != c.After {
-			paths = append(paths, path)
+// Changes returns, sorted by path, what this turn left other than it found it.
+func (e *Evidence) Changes() (net []event.Change) {
+	for _, path := range slices.Sorted(maps.Keys(e.changes)) {
+		if c := e.changes[path]; c.Before != c.After {
+			net = append(net, c)
 		}
 	}
-	slices.Sort(paths)
-	return paths
+	return net
 }
 
 // MayHaveChanged reports whether there is work to check.
-func (e *Evidence) MayHaveChanged() bool { return e.unsure || len(e.Changed()) > 0 }
+func (e *Evidence) MayHaveChanged() bool { return e.unsure || len(e.Changes()) > 0 }
+
+// Conclude says in a result what changed, and whether that is verified.
+func (e *Evidence) Conclude(w *workspace.Workspace, r *event.Result) {
+	r.Verified, r.Changed = e.Verified(), []string{}
+	for _, c := range e.Changes() {
+		r.Changed = append(r.Changed, w.Name(c.Path))
+	}
+}
+
+// Receipt returns this turn's last receipt, if it has one.
+func (e *Evidence) Receipt() (event.Receipt, bool) { return e.receipt, e.checked }
 
 // Verified reports whether this turn's last receipt passed and still holds. It
 // returns nil if the turn has no receipt.

@@ -81,5 +81,5 @@ func (p *Prover) reject(r event.Receipt, advice string) agent.Verdict {
 		outcome += ", and you have changed nothing since"
 	}
 	text := fmt.Sprintf("Not done: `%s` %s. Its output:\n\n%s\n\n%s", r.Command, outcome, cmp.Or(r.Tail, "(none)"), advice)
-	return agent.Verdict{Reject: event.Notice{Source: "verify", Text: text}}
+	return agent.Verdict{Notice: event.Notice{Source: "verify", Text: text}}
 }

@@ -29,6 +29,8 @@ type Prover struct {
 	Limit     time.Duration
 	// TailBytes is the most output that a receipt holds.
 	TailBytes int
+	// Turns, if set, holds a value while a command runs. Provers that share it take turns.
+	Turns chan struct{}
 }
 
 // Prove records and returns a receipt for command on the present tree. It runs
@@ -49,6 +51,9 @@ func (p *Prover) Prove(ctx context.Context, command string) (event.Receipt, erro
 // attempt also returns a file that was there at the start, and changed during the run.
 func (p *Prover) attempt(ctx context.Context, command string) (r event.Receipt, altered string, err error) {
 	r = event.Receipt{Command: command, Dir: workspace.Display(p.Workspace.Root, p.Workspace.Dir)}
+	if err := p.Tracker.Settle(ctx); err != nil {
+		return r, "", err
+	}
 	if r.Tree, err = p.treeID(ctx); err != nil {
 		return r, "", err
 	}
@@ -71,6 +76,14 @@ func (p *Prover) attempt(ctx context.Context, command string) (r event.Receipt, 
 
 // run fills in what a receipt says of its command's run.
 func (p *Prover) run(ctx context.Context, r *event.Receipt) error {
+	if p.Turns != nil {
+		select {
+		case p.Turns <- struct{}{}:
+			defer func() { <-p.Turns }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	started := time.Now()
 	run, err := p.Runner.Run(ctx, r.Command, p.Limit)
 	if err != nil {

@@ -20,6 +20,8 @@ type Guard struct {
 	Consent consent.Store
 	// Questions is nil if there is nobody to ask.
 	Questions *Questions
+	// Reviewer, if set, may say yes in the user's place.
+	Reviewer func(context.Context, event.Question) (bool, error)
 	// Level, if set, applies to all commands.
 	Level sandbox.Level
 }
@@ -27,22 +29,34 @@ type Guard struct {
 // Clear acts on a decision. It returns the context to run the action in, or an
 // error that tells the model why it may not run.
 func (g *Guard) Clear(ctx context.Context, name string, action tool.Action, d policy.Decision) (context.Context, error) {
-	switch {
-	case d.Verdict == policy.Allow:
+	switch d.Verdict {
+	case policy.Allow:
 		return g.confine(ctx, d), nil
-	case d.Verdict == policy.Deny:
+	case policy.Deny:
 		return nil, denied(d.Reason)
-	case g.Questions == nil:
-		return nil, denied(d.Reason + " That needs the user's approval, and there is nobody to ask.")
 	}
 	question := event.Question{Tool: name, Title: action.Title, Reason: d.Reason, Exact: d.Exact, Broad: d.Broad}
-	if action.Preview != nil {
+	if action.Preview != nil && (g.Questions != nil || g.Reviewer != nil) {
 		var err error
 		if question.Diff, err = action.Preview(ctx); err != nil {
 			return nil, err // it would fail anyway, so the user is spared the question
 		}
 	}
-	answer, err := g.Questions.ask(ctx, question)
+	// What is too grave for the user to allow as a whole kind is not for a model to allow at all.
+	if g.Reviewer != nil && d.Class == policy.Risky && !d.Tainted && len(d.Broad) > 0 {
+		if ok, err := g.Reviewer(ctx, question); ok || err != nil {
+			d.Cleared = true
+			return g.confine(ctx, d), err
+		}
+	}
+	return g.ask(ctx, question, d)
+}
+
+func (g *Guard) ask(ctx context.Context, question event.Question, d policy.Decision) (context.Context, error) {
+	if g.Questions == nil {
+		return nil, denied(d.Reason + " That needs the user's approval, and there is nobody to ask.")
+	}
+	answer, err := g.Questions.Ask(ctx, question)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +65,7 @@ func (g *Guard) Clear(ctx context.Context, name string, action tool.Action, d po
 	} else if answer.Allow == "" {
 		return nil, denied("the user said no.")
 	}
-	d.Cleared = true
+	d.Cleared, d.HostNamed = true, true
 	return g.confine(ctx, d), g.remember(answer.Allow, d)
 }
 
@@ -59,6 +73,12 @@ func (g *Guard) Clear(ctx context.Context, name string, action tool.Action, d po
 func (g *Guard) ClearCommand(ctx context.Context, command string) (context.Context, error) {
 	action := tool.Action{Title: command, Access: tool.Access{Command: command}}
 	return g.Clear(ctx, "sh", action, g.Policy.Judge("sh", action.Access))
+}
+
+// ClearHost is Clear for a host that a fetch was redirected to.
+func (g *Guard) ClearHost(ctx context.Context, url, host string) (context.Context, error) {
+	action := tool.Action{Title: url, Access: tool.Access{Host: host}}
+	return g.Clear(ctx, "fetch", action, g.Policy.Judge("fetch", action.Access))
 }
 
 // ForUser returns the context for a command that the user gave, which needs no leave.
@@ -75,7 +95,7 @@ func (g *Guard) confine(ctx context.Context, d policy.Decision) context.Context 
 			c.Level = sandbox.Workspace
 		}
 	}
-	return sandbox.With(ctx, c)
+	return tool.WithHostNamed(sandbox.With(ctx, c), d.HostNamed)
 }
 
 func (g *Guard) remember(scope event.Scope, d policy.Decision) error {

@@ -11,9 +11,14 @@ import (
 	"tenon/internal/journal"
 )
 
+var errInterrupted = errors.New("not run: the user interrupted")
+
 // Questions puts a turn's questions to whoever follows the session, one at a time.
 type Questions struct {
 	Log *journal.Log
+
+	// asking is held while a question is open, as subagents ask too.
+	asking sync.Mutex
 
 	mu sync.Mutex
 	// open is the question that waits on answers, which is nil if none does.
@@ -21,7 +26,13 @@ type Questions struct {
 	answers chan event.Answer
 }
 
-func (q *Questions) ask(ctx context.Context, question event.Question) (event.Answer, error) {
+// Ask waits for the answer.
+func (q *Questions) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
+	q.asking.Lock()
+	defer q.asking.Unlock()
+	if ctx.Err() != nil {
+		return event.Answer{}, errInterrupted
+	}
 	question.ID = "q" + strconv.Itoa(q.Log.Last())
 	answers := make(chan event.Answer, 1)
 	q.set(question, answers)
@@ -33,7 +44,7 @@ func (q *Questions) ask(ctx context.Context, question event.Question) (event.Ans
 	case answer := <-answers:
 		return answer, q.Log.Append(answer)
 	case <-ctx.Done():
-		return event.Answer{}, errors.New("not run: the user interrupted")
+		return event.Answer{}, errInterrupted
 	}
 }
 

@@ -5,22 +5,20 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"path/filepath"
 	"sync"
 
-	"tenon/agent"
 	"tenon/event"
 	"tenon/internal/journal"
-	"tenon/internal/proof"
-	"tenon/internal/workspace"
 )
 
 // Parts are what a session is made of. The session closes Log and calls Release.
 type Parts struct {
-	Log       *journal.Log
-	Agent     *agent.Agent
-	Evidence  *proof.Evidence
-	Workspace *workspace.Workspace
+	Log *journal.Log
+	// Admit completes or refuses a prompt. Run works on it once it is recorded, as agent.Agent does.
+	Admit func(event.Prompt) (event.Prompt, error)
+	Run   func(context.Context, event.Prompt) (event.Result, error)
+	// Conclude fills in the rest of a result.
+	Conclude []func(*event.Result)
 	// Questions is nil if there is nobody to ask.
 	Questions *Questions
 	// Release ends whatever the parts keep running.
@@ -88,6 +86,10 @@ func (s *Session) startTurn(prompt event.Prompt) error {
 	if s.interrupt != nil {
 		return errors.New("a turn is running; wait for its end or interrupt it")
 	}
+	prompt, err := s.parts.Admit(prompt)
+	if err != nil {
+		return Refusal{err}
+	}
 	prompt.Turn = s.lastTurn + 1
 	if err := s.parts.Log.Append(prompt); err != nil {
 		return err
@@ -96,7 +98,7 @@ func (s *Session) startTurn(prompt event.Prompt) error {
 	s.interrupt = cancel
 	s.turns.Go(func() {
 		defer cancel()
-		end := s.runTurn(ctx)
+		end := s.runTurn(ctx, prompt)
 		// Whoever sees the end may send the next prompt at once.
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -107,17 +109,36 @@ func (s *Session) startTurn(prompt event.Prompt) error {
 }
 
 // runTurn returns the event that ends the turn.
-func (s *Session) runTurn(ctx context.Context) event.Body {
-	result, err := s.parts.Agent.Run(ctx)
+func (s *Session) runTurn(ctx context.Context, prompt event.Prompt) event.Body {
+	result, err := s.parts.Run(ctx, prompt)
 	if err != nil {
 		return event.Error{Message: err.Error()}
 	}
-	result.Session, result.Verified, result.Changed = s.ID(), s.parts.Evidence.Verified(), []string{}
-	for _, path := range s.parts.Evidence.Changed() {
-		if rel, err := filepath.Rel(s.parts.Workspace.Dir, path); err == nil && workspace.Within(s.parts.Workspace.Root, path) {
-			path = filepath.ToSlash(rel)
-		}
-		result.Changed = append(result.Changed, path)
+	result.Session = s.ID()
+	for _, conclude := range s.parts.Conclude {
+		conclude(&result)
 	}
 	return result
+}
+
+// A Refusal is the error of a prompt that cannot be worked on. Nothing of it was recorded.
+type Refusal struct{ error }
+
+// Do sends a prompt, passes the events numbered above after to watch, and returns the end of
+// the turn. When ctx is done it interrupts the turn, and still waits for that end.
+func (s *Session) Do(ctx context.Context, prompt event.Prompt, after int, watch func(event.Event)) (event.Result, error) {
+	if err := s.Send(prompt); err != nil {
+		return event.Result{}, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = s.Send(event.Interrupt{}) })()
+	for e := range s.Events(context.WithoutCancel(ctx), after) {
+		watch(e)
+		switch b := e.Body.(type) {
+		case event.Result:
+			return b, nil
+		case event.Error:
+			return event.Result{}, b
+		}
+	}
+	return event.Result{}, errors.New("the session was closed")
 }

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +26,6 @@ const checkLimit = 5 * time.Minute
 // A Toolbox is the one path of every call: policy, approval, checkpoint, sandbox.
 // The journal then redacts what comes out.
 type Toolbox struct {
-	Tools   []tool.Tool
 	Guard   *Guard
 	Tracker *checkpoint.Tracker
 	Secrets *secret.Redactor
@@ -34,26 +35,38 @@ type Toolbox struct {
 	Runner *sandbox.Runner
 	// PageBytes is the most output of Check that a result may hold.
 	PageBytes int
+
+	// specs are those of the tools that are offered, and tools has the rare ones too.
+	specs []model.ToolSpec
+	tools []tool.Tool
+}
+
+// Offer sets the tools.
+func (b *Toolbox) Offer(common []tool.Tool, rare []Rare) {
+	if b.specs, b.tools = nil, slices.Clone(common); len(rare) > 0 {
+		b.tools = append(b.tools, useTool(rare))
+	}
+	for _, t := range b.tools {
+		b.specs = append(b.specs, t.Spec())
+	}
+	for _, r := range rare {
+		b.tools = append(b.tools, r.Tool)
+	}
 }
 
 // Specs implements agent.Toolbox.
-func (b *Toolbox) Specs() []model.ToolSpec {
-	specs := make([]model.ToolSpec, len(b.Tools))
-	for i, t := range b.Tools {
-		specs[i] = t.Spec()
-	}
-	return specs
-}
+func (b *Toolbox) Specs() []model.ToolSpec { return b.specs }
 
 // Plan implements agent.Toolbox.
 func (b *Toolbox) Plan(call model.Part) agent.Step {
 	name, action, err := b.prepare(call)
 	if err != nil {
-		return agent.Step{Parallel: true, Run: func(context.Context) event.Output { return failed(event.Output{}, err) }}
+		return agent.Step{Name: cmp.Or(name, call.Name), Parallel: true, Run: func(context.Context) event.Output { return failed(event.Output{}, err) }}
 	}
 	decision := b.Guard.Policy.Judge(name, action.Access)
 	readOnly := decision.Class == policy.ReadOnly && !action.Access.Awaits
 	return agent.Step{
+		Name:     name,
 		Title:    action.Title,
 		Parallel: readOnly && decision.Verdict == policy.Allow && !action.Access.Ordered,
 		Run: func(ctx context.Context) event.Output {
@@ -75,8 +88,9 @@ func (b *Toolbox) prepare(call model.Part) (name string, action tool.Action, err
 	if call.Fault != "" {
 		return "", action, errors.New(call.Fault)
 	}
+	call.Name, call.Args = unwrap(call.Name, call.Args)
 	var names []string
-	for _, t := range b.Tools {
+	for _, t := range b.tools {
 		if name = t.Spec().Name; strings.EqualFold(name, call.Name) {
 			action, err = t.Prepare(call.Args)
 			return name, action, err

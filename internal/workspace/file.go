@@ -31,6 +31,9 @@ const maxLinks = 40
 // Resolve returns the absolute path that opening path from dir would reach, with
 // every link followed. The end of the path, or a link's target, need not exist.
 func Resolve(dir, path string) (string, error) {
+	if dir != "" && !filepath.IsAbs(dir) && !filepath.IsAbs(path) {
+		return "", fmt.Errorf("%s cannot be found from the relative folder %s", path, dir)
+	}
 	for range maxLinks {
 		if !filepath.IsAbs(path) {
 			// filepath.Join would drop "link/.." before the link is followed.

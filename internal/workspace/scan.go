@@ -32,7 +32,7 @@ type fileState struct {
 
 // look fills in each file's name and status. While git lists the files, it takes the
 // status of those in the last scan, which are nearly the same.
-func (s *scan) look(ctx context.Context, w *Workspace, skip []string, last *scan) error {
+func (s *scan) look(ctx context.Context, root string, list func(context.Context) ([]string, error), last *scan) error {
 	early := &scan{}
 	var stamping sync.WaitGroup
 	if last != nil {
@@ -41,25 +41,19 @@ func (s *scan) look(ctx context.Context, w *Workspace, skip []string, last *scan
 			for i, f := range last.files {
 				early.files[i].name = f.name
 			}
-			early.stamp(w.Root)
+			early.stamp(root)
 		})
 	}
-	names, err := w.Files(ctx, w.Root)
+	names, err := list(ctx)
 	if stamping.Wait(); err != nil {
 		return err
-	}
-	for _, folder := range skip {
-		if Within(w.Root, folder) && folder != w.Root {
-			prefix := Display(w.Root, folder) + "/"
-			names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
-		}
 	}
 	s.files = make([]fileState, len(names))
 	find := early.finder()
 	for i, name := range names {
 		s.files[i] = fileState{name: name, stamp: find(name).stamp}
 	}
-	s.stamp(w.Root)
+	s.stamp(root)
 	return nil
 }
 
@@ -120,7 +114,9 @@ func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
 			add(after.name, fileState{}, after)
 		}
 	}
-	slices.SortFunc(changes, func(a, b event.Change) int { return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path)) })
+	slices.SortFunc(changes, func(a, b event.Change) int {
+		return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path))
+	})
 	return changes
 }
 

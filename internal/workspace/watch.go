@@ -32,6 +32,8 @@ type Watcher struct {
 	// keep stores a content under its id. It is called from several goroutines.
 	keep func(id string, data []byte) error
 	skip []string
+	// Also, if set, lists more files to watch although git ignores them, named from the root.
+	Also func() []string
 
 	last *scan
 	// holders are the repositories that hold the contents marked inGit.
@@ -53,7 +55,7 @@ func (t *Watcher) Mark(ctx context.Context) error {
 	if last == nil && t.w.Repo {
 		seeding.Go(func() { held, t.holders = t.w.held(ctx) })
 	}
-	err := next.look(ctx, t.w, t.skip, last)
+	err := next.look(ctx, t.w.Root, t.names, last)
 	seeding.Wait()
 	if err != nil {
 		return err
@@ -63,6 +65,26 @@ func (t *Watcher) Mark(ctx context.Context) error {
 	}
 	t.last = next
 	return nil
+}
+
+// Marked reports whether the last Mark succeeded.
+func (t *Watcher) Marked() bool { return t.last != nil }
+
+// names lists the files to watch, sorted.
+func (t *Watcher) names(ctx context.Context) ([]string, error) {
+	names, err := t.w.Files(ctx, t.w.Root)
+	if t.Also != nil {
+		names = append(names, t.Also()...)
+		slices.Sort(names)
+		names = slices.Compact(names)
+	}
+	for _, folder := range t.skip {
+		if Within(t.w.Root, folder) && folder != t.w.Root {
+			prefix := Display(t.w.Root, folder) + "/"
+			names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
+		}
+	}
+	return names, err
 }
 
 // Changes returns what changed since Mark, which must have succeeded. With an

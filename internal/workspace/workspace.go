@@ -83,6 +83,14 @@ func pointer(dir, file, prefix string) string {
 	return ""
 }
 
+// Name spells a resolved path for the user: from the working folder if it is in the workspace.
+func (w *Workspace) Name(path string) string {
+	if rel, err := filepath.Rel(w.Dir, path); err == nil && Within(w.Root, path) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
 // GitDirs returns the repository's git folder and, for a linked worktree, the common one.
 func (w *Workspace) GitDirs() []string {
 	if !w.Repo {

@@ -43,7 +43,7 @@ func TestCachedTokensAreNotCountedTwice(t *testing.T) {
 func TestMissingUsageIsEstimated(t *testing.T) {
 	each(t, func(c *talk) {
 		c.Request = model.Request{Messages: []*model.Message{user(strings.Repeat("four", 1000))}}
-		equal(c, c.step().Usage, model.Usage{Input: 1001, Output: 101})
+		equal(c, c.step().Usage, model.Usage{Input: 1016, Output: 116})
 	}, reply{Text: strings.Repeat("four", 100)})
 }
 

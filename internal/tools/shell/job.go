@@ -61,7 +61,9 @@ func (s *Shell) visit(ctx context.Context, a jobArgs) (event.Output, error) {
 		return s.report(j.Process, false, fmt.Sprintf("[job %d was stopped]", a.ID)), nil
 	}
 	failed, state := j.state()
-	return s.report(j.Process, failed, fmt.Sprintf("[job %d %s]", a.ID, state)), nil
+	output := s.report(j.Process, failed, fmt.Sprintf("[job %d %s]", a.ID, state))
+	output.Waited = j.Running()
+	return output, nil
 }
 
 func (j *job) state() (failed bool, text string) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -54,9 +55,18 @@ func (s *Shell) Sh() tool.Tool {
 		return tool.Action{
 			Title:  a.Command,
 			Access: tool.Access{Command: a.Command, Needs: a.Needs},
-			Run:    func(ctx context.Context) (event.Output, error) { return s.run(ctx, a) },
+			Run: func(ctx context.Context) (event.Output, error) {
+				output, err := s.run(ctx, a)
+				output.Waited = waits(a.Command)
+				return output, err
+			},
 		}, nil
 	})
+}
+
+func waits(command string) bool {
+	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|(", r) })
+	return slices.Contains(words, "sleep") || slices.Contains(words, "wait")
 }
 
 func (s *Shell) run(ctx context.Context, a shArgs) (event.Output, error) {
@@ -98,7 +108,7 @@ func (s *Shell) report(p *sandbox.Process, failed bool, status string) event.Out
 	if text = strings.TrimPrefix(strings.TrimSuffix(text+"\n"+status, "\n"), "\n"); text == "" {
 		text = "[no output]"
 	}
-	return event.Output{Text: text, Failed: failed}
+	return event.Output{Text: text, Failed: failed, Ran: true}
 }
 
 func exitStatus(code int) string {

@@ -1,0 +1,24 @@
+package event
+
+// Delegation says that a subagent has begun, in a session of its own.
+type Delegation struct {
+	Session string `json:"session"`
+	Agent   string `json:"agent"`
+	Task    string `json:"task"`
+}
+
+// Report says that a subagent has ended. What it spent counts against this session's budget.
+type Report struct {
+	Session  string  `json:"session"`
+	Agent    string  `json:"agent"`
+	Finished bool    `json:"finished"`
+	Steps    int     `json:"steps"`
+	Tokens   int     `json:"tokens"`
+	Cost     float64 `json:"cost,omitempty"`
+}
+
+// Kind implements Body.
+func (Delegation) Kind() string { return "delegation" }
+
+// Kind implements Body.
+func (Report) Kind() string { return "report" }

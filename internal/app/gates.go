@@ -1,0 +1,91 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"tenon/agent"
+	"tenon/event"
+	"tenon/internal/policy"
+	"tenon/internal/proof"
+	"tenon/internal/review"
+)
+
+// gated reports whether the session's finish must be proved. A subagent's work is
+// proved with its parent's.
+func (a *assembly) gated() bool { return a.parent == nil || a.child.Gated }
+
+// guard gives the loop its guards and gates. The gates that cost least are asked first.
+func (a *assembly) guard() {
+	working := a.policy.Mode != policy.Plan
+	if a.delegator != nil {
+		a.add(true, a.delegator)
+	}
+	a.add(a.on("repeat"), &agent.Repeats{})
+	a.add(a.on("progress"), &agent.Progress{})
+	a.add(a.on("talk") && (working || a.child.ReadOnly), &agent.Talk{})
+	if !a.gated() {
+		return
+	}
+	prover, guard, command := a.prover(), a.toolbox.Guard, a.Settings.Verify
+	claims := &proof.Claims{Prover: prover, Command: a.detected}
+	switch {
+	case a.Settings.NoVerify:
+	case command != "":
+		a.add(true, proof.Required{Prover: prover, Command: command, Confine: func(ctx context.Context) context.Context { return guard.ForUser(ctx, command) }})
+	default:
+		a.add(true, proof.Detected{Prover: prover, Command: a.detected, Clear: guard.ClearCommand})
+		claims.Clear = guard.ClearCommand
+	}
+	a.add(a.on("tests"), &proof.Tests{Evidence: &a.evidence, Workspace: a.Workspace, Store: a.Checkpoints(), Command: command})
+	a.add(a.on("claims") && working, claims)
+	a.add(a.Settings.Review, &review.Gate{Model: a.reviewer, Record: a.log.Append, Request: a.asked(), Work: a.work})
+}
+
+// add gives a part of the loop each of the roles that it can play.
+func (a *assembly) add(on bool, part any) {
+	if !on {
+		return
+	}
+	if fold, ok := part.(interface{ Apply(event.Body) }); ok {
+		a.log.Fold(fold.Apply)
+	}
+	if guard, ok := part.(agent.Guard); ok {
+		a.loop.Guards = append(a.loop.Guards, guard)
+	}
+	if gate, ok := part.(agent.Gate); ok {
+		a.loop.Gates = append(a.loop.Gates, gate)
+	}
+	if c, ok := part.(interface{ Conclude(*event.Result) }); ok {
+		a.conclude = append(a.conclude, c.Conclude)
+	}
+}
+
+func (a *assembly) prover() *proof.Prover {
+	return &proof.Prover{
+		Log: a.log, Evidence: &a.evidence, Workspace: a.Workspace, Runner: a.toolbox.Runner, Tracker: a.toolbox.Tracker,
+		Limit: cmp.Or(a.Settings.VerifyTimeout, proof.DefaultLimit), TailBytes: a.pageBytes() / 2, Turns: a.verifyTurns,
+	}
+}
+
+// asked folds what this session was asked for, which for a child is its own task.
+func (a *assembly) asked() *review.Request {
+	request := &review.Request{}
+	a.log.Fold(request.Apply)
+	return request
+}
+
+// work describes the turn's work to a reviewer.
+func (a *assembly) work() (diff, evidence string) {
+	var patch strings.Builder
+	for _, c := range a.evidence.Changes() {
+		patch.WriteString(a.Checkpoints().Diff(a.Workspace.Name(c.Path), c))
+	}
+	evidence = "No test command was run."
+	if r, ok := a.evidence.Receipt(); ok {
+		evidence = fmt.Sprintf("`%s` exited with %d.", r.Command, r.Exit)
+	}
+	return a.secrets.Redact(cmp.Or(patch.String(), "No file was changed.")), evidence
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"slices"
+
+	"tenon/internal/checkpoint"
+	"tenon/internal/policy"
+	"tenon/internal/review"
+	"tenon/internal/sandbox"
+	"tenon/internal/session"
+	"tenon/internal/tools/control"
+	"tenon/internal/tools/files"
+	"tenon/internal/tools/search"
+	"tenon/internal/tools/shell"
+	"tenon/internal/tools/web"
+	"tenon/internal/workspace"
+	"tenon/tool"
+)
+
+// equip makes the toolbox.
+func (a *assembly) equip() {
+	a.policy.Readable, a.policy.Fetched = []string{a.resolve(string(a.log.Blobs))}, a.taint.Repeats
+	a.policy.Approved = func() []policy.Rule { return a.approved(a.id) }
+	guard := &session.Guard{Policy: a.policy, Consent: a.Consent, Level: a.level, Questions: a.questions}
+	if a.Settings.ApprovalReviewer {
+		guard.Reviewer = review.Approver{Model: a.approver, Record: a.log.Append, Request: &a.request}.Approves
+	}
+	runner := sandbox.New(sandbox.Options{
+		Places: a.policy.Places, Env: a.commandEnv(), Saved: a.log.Blobs.Path("displaced"),
+		Redact: func(output string) string {
+			a.secrets.Refresh()
+			return a.secrets.Redact(output)
+		},
+	})
+	a.toolbox = &session.Toolbox{
+		Guard: guard, Secrets: &a.secrets, Tracker: a.tracker(runner), Check: a.Settings.Check, Runner: runner, PageBytes: a.pageBytes() / 2,
+	}
+	a.toolbox.Offer(slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) }))
+	a.loop.Tools = a.toolbox
+}
+
+func (a *assembly) tracker(runner *sandbox.Runner) *checkpoint.Tracker {
+	store := a.Checkpoints()
+	t := &checkpoint.Tracker{Log: a.log, Store: store, Watcher: a.Workspace.Watch(store.Keep, a.policy.Places.Own...), Busy: runner.Busy}
+	if len(a.policy.Protect) > 0 {
+		t.Protects, t.Watcher.Also = a.policy.Protects, a.policy.ProtectedFiles
+	}
+	return t
+}
+
+// lacks reports whether a child's definition leaves a tool out.
+func (a *assembly) lacks(t tool.Tool) bool {
+	name := t.Spec().Name
+	return a.child.Tools != nil && name != "give_up" && !slices.Contains(a.child.Tools, name)
+}
+
+// pageBytes is the most text that one result may hold: about an eighth of the window.
+func (a *assembly) pageBytes() int {
+	if !a.on("clip") {
+		return max(4*a.Connection.Window, 32_000)
+	}
+	return min(max(a.Connection.Window/2, 4_000), 32_000)
+}
+
+func (a *assembly) commonTools() []tool.Tool {
+	seen := &files.Seen{}
+	a.log.Fold(seen.Apply)
+	onFiles := files.Options{
+		Dir: a.Workspace.Dir, Home: a.Folders.Home, PageBytes: a.pageBytes(),
+		Seen: seen.ID, Committed: a.Workspace.Committed,
+		Keep: func(data []byte) error { return a.Checkpoints().Keep(workspace.BlobID(data), data) },
+	}
+	onTree := search.Options{Workspace: a.Workspace, Home: a.Folders.Home, Hides: a.policy.Hides, Redact: a.secrets.Redact, PageBytes: a.pageBytes()}
+	commands := &shell.Shell{Runner: a.toolbox.Runner, Blobs: a.log.Blobs, PageBytes: a.pageBytes() / 2}
+	tools := []tool.Tool{
+		files.Read(onFiles), files.Write(onFiles), files.Edit(onFiles),
+		search.Grep(onTree), search.Glob(onTree), commands.Sh(), commands.Job(), control.GiveUp(),
+	}
+	if a.Connection.Patches {
+		tools = append(tools, files.ApplyPatch(onFiles))
+	}
+	return tools
+}
+
+// rareTools gives no hint for a tool that could only say why it does not work.
+func (a *assembly) rareTools() []session.Rare {
+	searcher := web.Searcher{SearXNG: a.Settings.Web.SearXNG, Tavily: a.Settings.Web.Tavily, Key: a.searchKey}
+	ask, websearch := session.Rare{Tool: control.Ask(nil)}, session.Rare{Tool: searcher.Tool()}
+	if a.questions != nil && a.parent == nil {
+		ask = session.Rare{Tool: control.Ask(a.questions.Ask), Hint: "the user"}
+	}
+	if searcher.Ready() {
+		websearch.Hint = "query"
+	}
+	rare := []session.Rare{
+		{Tool: control.Todo(a.log.Append), Hint: "a task list for long work"}, ask,
+		{Tool: web.Fetcher{Clear: a.toolbox.Guard.ClearHost, PageBytes: a.pageBytes()}.Tool(), Hint: "url"}, websearch,
+	}
+	if a.delegator != nil {
+		rare = append(rare, session.Rare{Tool: a.delegator.Tool(), Hint: "a wide search or other task, to a subagent"})
+	}
+	return rare
+}
