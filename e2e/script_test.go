@@ -72,7 +72,7 @@ func repo(ts *testscript.TestScript, _ bool, _ []string) {
 
 // reply takes any number of these, and anything else as a tool's name and its arguments:
 //
-//	say TEXT | think TEXT | usage INPUT CACHED OUTPUT | cut | status CODE BODY
+//	say TEXT | think TEXT | when TEXT | usage INPUT CACHED OUTPUT | cut | status CODE BODY
 //	meanwhile FILE TEXT    the user writes a line to FILE while the model thinks
 func reply(ts *testscript.TestScript, _ bool, words []string) {
 	var r modeltest.Reply
@@ -88,6 +88,8 @@ func reply(ts *testscript.TestScript, _ bool, words []string) {
 			r.Reasoning = next()
 		case "usage":
 			r.Usage = model.Usage{Input: number(ts, next()), CacheRead: number(ts, next()), Output: number(ts, next())}
+		case "when":
+			r.When = next()
 		case "cut":
 			r.Stop = model.StopLength
 		case "status":

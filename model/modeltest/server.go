@@ -26,6 +26,10 @@ const (
 
 // A Reply is the answer to one request.
 type Reply struct {
+	// When, if set, keeps the reply for a request that holds this text. That tells
+	// sessions apart which run at the same time.
+	When string
+
 	Reasoning, Text string
 	Calls           []Call
 	// Stop defaults to model.StopEnd. Usage is left out when it is zero.
@@ -151,15 +155,16 @@ func (s *Server) next(f format, req Request) Reply {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if req.Refused == "" && len(s.replies) == 0 {
+	at := slices.IndexFunc(s.replies, func(r Reply) bool { return strings.Contains(req.Body, r.When) })
+	if req.Refused == "" && at < 0 {
 		req.Refused = "the script has no reply left"
 	}
 	s.requests = append(s.requests, req)
 	if req.Refused != "" {
 		return Reply{Status: http.StatusBadRequest, Body: encode(object{"error": object{"type": "invalid_request_error", "message": req.Refused}})}
 	}
-	reply := s.replies[0]
-	s.replies = s.replies[1:]
+	reply := s.replies[at]
+	s.replies = slices.Delete(s.replies, at, at+1)
 	reply.Calls = slices.Clone(reply.Calls)
 	for i, c := range reply.Calls {
 		reply.Calls[i].ID = cmp.Or(c.ID, fmt.Sprintf("call_%d_%d", len(s.requests), i+1))
