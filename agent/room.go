@@ -12,10 +12,10 @@ import (
 // Rewriting the conversation throws the provider's cache away, so it is done seldom,
 // and only where it frees much.
 const (
-	// maskAt is the size from which old results are masked although there is room,
-	// as each request pays for them again. The last maskKeeps tokens of results stay.
-	maskAt    = 80_000
-	maskKeeps = 30_000
+	// costly is the size from which a conversation is shortened although there is room, as
+	// each request pays for it again. Up to maxRecent tokens at its end stay as they are.
+	costly    = 80_000
+	maxRecent = 24_000
 	// A rewrite is worthwhile if it leaves at most this share of the conversation.
 	worthwhile = 0.65
 	// maxReserve is the most that is set aside for a reply.
@@ -65,7 +65,12 @@ func (a *Agent) Admit(p event.Prompt) error {
 func (t *turn) makeRoom(ctx context.Context) error {
 	c := t.history.snapshot()
 	r := t.room(c, t.current().Window)
-	if c.tokens() <= min(r.soft, maskAt) && !r.full {
+	// Only what masking cannot shorten is summarised for its cost alone.
+	wanted := r.soft
+	if !t.NoMask {
+		wanted = min(wanted, costly)
+	}
+	if c.tokens() <= wanted && !r.full {
 		return nil
 	}
 	if c.tokens() > r.soft && c.openTokens() > r.soft/2 {
@@ -73,12 +78,12 @@ func (t *turn) makeRoom(ctx context.Context) error {
 			return err
 		}
 	}
-	didMask, err := t.mask(r, min(r.soft/4, maskKeeps), worthwhile)
+	didMask, err := t.mask(r, min(r.soft/4, maxRecent), worthwhile)
 	if err != nil {
 		return err
 	}
 	r.full = r.full && !didMask
-	if size := t.size(); size > r.hard || (size > r.soft || r.full) && !t.summaryFailed {
+	if size := t.size(); size > r.hard || (size > wanted || r.full) && !t.summaryFailed {
 		if _, err := t.summarise(ctx, r, size > r.hard); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ const (
 func (t *turn) summarise(ctx context.Context, r room, must bool) (done bool, err error) {
 	c := t.history.snapshot()
 	noteTokens := min(t.room(c, t.current().Window).soft/8, maxNote)
-	s := c.planSummary(r, min(r.soft/4, c.tokens()/3, maskKeeps))
+	s := c.planSummary(r, min(r.soft/4, c.tokens()/3, maxRecent))
 	least := c.with(s)
 	if t.NoSummary || len(c.closed) == 0 || !must && float64(least.tokens()+noteTokens) > worthwhile*float64(c.tokens()) && !r.full {
 		return false, nil

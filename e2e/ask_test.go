@@ -127,3 +127,12 @@ func TestARunThatIsLeftAloneNeverWaits(t *testing.T) {
 	s.await("stopped (aborted)")
 	w.wait(s.p, 1)
 }
+
+func TestTheModelAsksTheUser(t *testing.T) {
+	w := newWorld(t, call("use", `{"tool":"ask","args":{"question":"Which store?","options":["SQLite","Postgres"]}}`), say("done"))
+	s := w.onTerminal("run", "--ask", "task")
+	w.contains(s.await("Answer: "), "Which store?", "2  Postgres")
+	s.typeLine("2")
+	s.finishesWithoutAQuestion()
+	w.contains(w.lastRequest(), "ask (the user)", "The user says: Postgres")
+}

@@ -34,7 +34,7 @@ func TestScripts(t *testing.T) {
 			server, home := modeltest.NewServer(), t.TempDir()
 			env.Values["server"] = server
 			env.Vars = append(env.Vars, cleanEnv(home, server.URL)...)
-			env.Vars = append(env.Vars, "URL="+server.URL, "TMPDIR="+t.TempDir())
+			env.Vars = append(env.Vars, "URL="+server.URL, "NL=\n", "TMPDIR="+t.TempDir())
 			env.Defer(func() {
 				server.Close()
 				checkAccepted(t, server)
@@ -72,10 +72,11 @@ func repo(ts *testscript.TestScript, _ bool, _ []string) {
 
 // reply takes any number of these, and anything else as a tool's name and its arguments:
 //
-//	say TEXT | think TEXT | when TEXT | usage INPUT CACHED OUTPUT | cut | status CODE BODY
+//	say TEXT | think TEXT | when TEXT | times N | usage INPUT CACHED OUTPUT | cut | status CODE BODY
 //	meanwhile FILE TEXT    the user writes a line to FILE while the model thinks
 func reply(ts *testscript.TestScript, _ bool, words []string) {
 	var r modeltest.Reply
+	times := 1
 	next := func() (word string) {
 		word, words = words[0], words[1:]
 		return word
@@ -90,6 +91,8 @@ func reply(ts *testscript.TestScript, _ bool, words []string) {
 			r.Usage = model.Usage{Input: number(ts, next()), CacheRead: number(ts, next()), Output: number(ts, next())}
 		case "when":
 			r.When = next()
+		case "times":
+			times = number(ts, next())
 		case "cut":
 			r.Stop = model.StopLength
 		case "status":
@@ -101,7 +104,7 @@ func reply(ts *testscript.TestScript, _ bool, words []string) {
 			r.Calls = append(r.Calls, modeltest.Call{Name: word, Args: next()})
 		}
 	}
-	serverOf(ts).Add(r)
+	serverOf(ts).Add(slices.Repeat([]modeltest.Reply{r}, times)...)
 }
 
 func tenon(ts *testscript.TestScript, _ bool, args []string) {

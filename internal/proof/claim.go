@@ -27,7 +27,7 @@ var (
 	fenced = lazily("(?s)```.*?(```|$)")
 	// A clause ends at a stop, or where the text turns against what came before.
 	clauseEnd = lazily(`(?i)[.!;](?:\s+|$)|\n|,? (?:but|though|although|however|because)\b`)
-	passes    = lazily(`(?i)\b(?:tests?|suite|specs|pytest)\b[^,]{0,50}?\b(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|green)\b(?:[^\w ]|$| (?:[^atn ]|an[d]|a[fgs]|too|no[w ]))|` +
+	passes    = lazily(`(?i)\b(?:tests?|suite|specs|pytest)\b[^,]{0,50}?\b(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|green)\b(?:[^\w ]|$| (?:[^atn \x60]|an[d]|a[fgs]|too|no[w ]))|` +
 		`\bpass(?:es|ed) (?:all |the |its |\d+ )+tests?\b`)
 	hedges = lazily(`(?i)\b(?:not|never|cannot|unable|if|once|until|unless|whether|when|should|would|will|may|might|could|expect|` +
 		`to (?:make|get|see|check|confirm|verify|ensure)|make sure|previously|earlier|said|says|claims?)\b|n['’]t\b|\?|\bno tests?\b`)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tenon/event"
+	"tenon/internal/textfile"
 	"tenon/tool"
 )
 
@@ -126,14 +127,14 @@ func page(text string, number, size int) (string, error) {
 	for size -= footer; len(text) > size; {
 		end := strings.LastIndexByte(text[:size], '\n') + 1
 		if end < size/2 {
-			end = size
+			end = len(textfile.Clip(text, size))
 		}
 		pages, text = append(pages, text[:end]), text[end:]
 	}
 	if pages = append(pages, text); number > len(pages) {
 		return "", fmt.Errorf("the last page is %d", len(pages))
 	}
-	if text = strings.ToValidUTF8(pages[number-1], ""); len(pages) > 1 {
+	if text = pages[number-1]; len(pages) > 1 {
 		text += fmt.Sprintf("\n[page %d of %d]", number, len(pages))
 	}
 	return text, nil
