@@ -20,7 +20,7 @@ type cells struct {
 
 	jail jail.Jail
 	all  []*cell
-	// notes are the guard's, until they are reported.
+	// notes say what was restored, or that the back end is a weaker one, until they are reported.
 	notes []string
 }
 
@@ -68,32 +68,26 @@ func (s *cells) enter(ctx context.Context, key cellKey, p plan.Plan) (*cell, err
 	return c, nil
 }
 
-// open makes a cell. The first one stands in for a trial of the back end, so a
-// proper trial is paid for only if it fails.
-func (s *cells) open(ctx context.Context, p plan.Plan) (jail.Cell, error) {
+// open makes a cell. The first one stands in for a trial of the back end, so the
+// search for one that works is paid for only if it fails.
+func (s *cells) open(ctx context.Context, p plan.Plan) (opened jail.Cell, err error) {
 	if s.jail != nil {
 		return s.jail.Open(ctx, p)
 	}
-	opened, err := s.openFirst(ctx, p, s.host.Likely)
-	if err != nil && ctx.Err() == nil {
-		return s.openFirst(ctx, p, func() (Backend, error) { return s.host.Detect(context.WithoutCancel(ctx)) })
+	backend, err := s.host.Likely()
+	if err != nil {
+		return nil, err
+	}
+	if s.jail, opened, err = backend.Begin(ctx, s.mark, p); err == nil || ctx.Err() != nil {
+		return opened, err
+	}
+	if backend, err = s.host.Detect(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
+	if s.jail, opened, err = backend.Begin(ctx, s.mark, p); err == nil && backend.Fallback != "" {
+		s.notes = append(s.notes, backend.Fallback)
 	}
 	return opened, err
-}
-
-func (s *cells) openFirst(ctx context.Context, p plan.Plan, choose func() (Backend, error)) (jail.Cell, error) {
-	backend, err := choose()
-	if err != nil {
-		return nil, err
-	}
-	first := backend.New(s.mark)
-	opened, err := first.Open(ctx, p)
-	if err != nil {
-		first.Close()
-		return nil, err
-	}
-	s.jail = first
-	return opened, nil
 }
 
 // watch has the guard watch the protected paths that a cell does not hold, or no longer does.

@@ -39,7 +39,7 @@ func (r *Runner) launch(ctx context.Context, cmd *exec.Cmd, command string, wait
 			r.locked(func() { r.cells.leave(cell) })
 		},
 		blocked: func(output []byte, failed bool) string {
-			return hint.Blocked(hint.Outcome{Places: r.options.Places, Plan: p, Command: command, Output: output, Failed: failed})
+			return hint.Blocked(hint.Outcome{Places: r.options.Places, Plan: p, Command: command, Output: output, Failed: failed, Mark: r.mark})
 		},
 	}, nil
 }

@@ -35,11 +35,12 @@ func readTree(root *os.Root, name string) (tree, error) {
 		}
 	}
 	t := tree{}
-	return t, t.add(root, name)
+	return t, t.add(root, name, name)
 }
 
-func (t tree) add(root *os.Root, name string) error {
-	info, err := root.Lstat(name)
+// add reads the entry of a folder, which has the name in the tree.
+func (t tree) add(folder *os.Root, entry, name string) error {
+	info, err := folder.Lstat(entry)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -48,17 +49,26 @@ func (t tree) add(root *os.Root, name string) error {
 	n := node{mode: info.Mode()}
 	switch n.mode.Type() {
 	case fs.ModeSymlink:
-		n.data, err = root.Readlink(name)
+		n.data, err = folder.Readlink(entry)
 	case 0:
-		n.data, err = readFile(root, name)
+		n.data, err = readFile(folder, entry)
 	case fs.ModeDir:
-		var entries []fs.DirEntry
-		entries, err = fs.ReadDir(root.FS(), name)
-		for _, entry := range entries {
-			err = errors.Join(err, t.add(root, filepath.Join(name, entry.Name())))
-		}
+		err = t.addEntries(folder, entry, name)
 	}
 	t[name] = n
+	return err
+}
+
+func (t tree) addEntries(parent *os.Root, entry, name string) error {
+	folder, err := parent.OpenRoot(entry)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	entries, err := fs.ReadDir(folder.FS(), ".")
+	for _, entry := range entries {
+		err = errors.Join(err, t.add(folder, entry.Name(), filepath.Join(name, entry.Name())))
+	}
 	return err
 }
 
@@ -69,11 +79,16 @@ func readFile(root *os.Root, name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
 		return "", err
 	}
-	data, err := io.ReadAll(io.LimitReader(file, largestFile))
-	return string(data), err
+	data := make([]byte, min(info.Size(), largestFile))
+	n, err := io.ReadFull(file, data)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil // it is being rewritten
+	}
+	return string(data[:n]), err
 }
 
 // parents returns the folders on the way to name, the outermost first.

@@ -6,12 +6,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tenon/internal/places"
 	"tenon/internal/sandbox/plan"
-	"tenon/internal/sandbox/procfs"
 )
 
 // An Outcome is how a confined command ended.
@@ -21,6 +19,8 @@ type Outcome struct {
 	Command string
 	Output  []byte
 	Failed  bool
+	// Mark is in the environment of the session's processes.
+	Mark string
 }
 
 // Blocked says what the sandbox seems to have blocked and how to ask for it, or
@@ -34,7 +34,7 @@ func Blocked(o Outcome) string {
 	e := evidence{o, text, strings.ToLower(text)}
 	guesses := []func() string{e.gitSetting}
 	if o.Failed {
-		guesses = []func() string{e.gitSetting, e.socket, e.port, e.network, e.login, e.hidden, e.write}
+		guesses = []func() string{e.made, e.gitSetting, e.socket, e.port, e.network, e.login, e.hidden, e.push, e.write}
 	} else if len(o.Output) == 0 && e.namesDotfile() {
 		guesses = append(guesses, e.hidden) // what is hidden can look empty
 	}
@@ -83,47 +83,6 @@ func (e evidence) gitSetting() string {
 		return "the sandbox protects git's config, and only the user can set " + key
 	}
 	return ask("a change to git's config", keys...)
-}
-
-// usualPorts are those that clients take without naming them.
-func usualPorts() map[string]int {
-	return map[string]int{"postgres": 5432, "psql": 5432, "mysql": 3306, "redis": 6379, "mongo": 27017, "http://localhost/": 80}
-}
-
-func (e evidence) port() string {
-	if !e.Plan.Offline || !e.says("refused", "connect", "permission denied") && len(e.Output) > 0 {
-		return ""
-	}
-	var named []int
-	for _, match := range regexp.MustCompile(`(?i)(?:localhost|127\.0\.0\.1|::1\]?|\bport|\s-p)["')]*[\s:=,/]+(\d{2,5})\b`).FindAllStringSubmatch(e.text+"\n"+e.Command, -1) {
-		port, _ := strconv.Atoi(match[1])
-		named = append(named, port)
-	}
-	for word, port := range usualPorts() {
-		if e.says("refused") && strings.Contains(e.lower+e.Command, word) {
-			named = append(named, port)
-		}
-	}
-	if named == nil {
-		return ""
-	}
-	open := slices.Collect(maps.Values(procfs.TCPServers()))
-	for _, port := range named {
-		if slices.Contains(open, port) && !slices.Contains(e.Plan.Ports, port) {
-			return ask(fmt.Sprintf("port %d of this machine", port), fmt.Sprintf("port:%d", port))
-		}
-	}
-	return ""
-}
-
-func (e evidence) network() string {
-	if e.Plan.Offline && e.says("could not resolve", "couldn't resolve", "name resolution", "name or service not known",
-		"nodename nor servname", "no such host", "dial udp", "dial tcp: lookup", "eai_again", "enotfound", "enetunreach",
-		"network is unreachable", "failed to lookup address", "unknownhostexception", "temporary failure resolving",
-		"unable to resolve host") {
-		return ask("the network", "network")
-	}
-	return ""
 }
 
 // loginFailures has, for a credential, what its programs say when they lack it.

@@ -24,7 +24,7 @@ func findBubblewrap(h Host) (Backend, error) {
 	}
 	return Backend{
 		Weaker: bubblewrapWeaknesses(base.abi),
-		New: func(mark string) Jail {
+		newJail: func(mark string) Jail {
 			b := base
 			b.mark, b.own = mark, map[procfs.Inode]bool{}
 			return &b
@@ -89,12 +89,19 @@ func (b *bubblewrap) Open(ctx context.Context, p plan.Plan) (Cell, error) {
 			return nil, err
 		}
 	}
-	c := &bubblewrapCell{jail: b, thread: newThread(), view: b.viewOf(p), ports: p.Ports}
-	if err := c.build(ctx, p); err != nil {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		c := &bubblewrapCell{jail: b, thread: newThread(), view: b.viewOf(p), ports: p.Ports}
+		err := c.build(ctx, p)
+		if err == nil {
+			return c, nil
+		}
+		raced := !c.view.matches(b.viewOf(p)) // as when a socket goes while it is being hidden
 		c.Close()
-		return nil, err
+		if !raced || attempt == attempts {
+			return nil, err
+		}
 	}
-	return c, nil
 }
 
 func (c *bubblewrapCell) build(ctx context.Context, p plan.Plan) error {
@@ -192,6 +199,6 @@ func (c *bubblewrapCell) Close() {
 		c.holder.stop()
 	}
 	c.own.close()
-	c.view.close()
+	c.view.files.close()
 	close(c.thread)
 }

@@ -34,6 +34,8 @@ const (
 type holder struct {
 	pid   int
 	bwrap *exec.Cmd
+	// input keeps the holder waiting. This process's death closes it too.
+	input io.Closer
 	ended chan struct{}
 }
 
@@ -49,14 +51,15 @@ func startHolder(ctx context.Context, t thread, bwrap string, args []string, fil
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = reporter, &complaint, append([]*os.File{reporter}, files...)
 	cmd.WaitDelay = time.Second
-	if _, err = cmd.StdinPipe(); err == nil { // closed by Wait, or by this process's death
+	input, err := cmd.StdinPipe()
+	if err == nil {
 		err = t.do(cmd.Start)
 	}
 	_ = reporter.Close()
 	if err != nil {
 		return nil, err
 	}
-	h := &holder{bwrap: cmd, ended: make(chan struct{})}
+	h := &holder{bwrap: cmd, input: input, ended: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // what it wrote says more
 		close(h.ended)
@@ -114,16 +117,7 @@ func (h *holder) alive() bool {
 }
 
 func (h *holder) stop() {
+	_ = h.input.Close()
 	_ = h.bwrap.Process.Kill()
 	<-h.ended
-}
-
-// isAt reports whether path still leads to the open file.
-func isAt(file *os.File, path string) bool {
-	then, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	now, err := os.Stat(path)
-	return err == nil && os.SameFile(then, now)
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"tenon/internal/sandbox/plan"
 )
@@ -22,9 +23,10 @@ type Backend struct {
 	Name string
 	// Weaker says, in sentences, what it cannot do on this machine.
 	Weaker []string
-	// New returns the jail of a session whose processes have mark in their environment.
-	New func(mark string) Jail `json:"-"`
+	// Fallback says why a stronger back end is not used, or is "". Weaker starts with it.
+	Fallback string
 
+	newJail func(mark string) Jail
 	// certain is true if the back end is known to work without a trial.
 	certain bool
 }
@@ -87,7 +89,7 @@ func (h Host) Available(ctx context.Context) error {
 
 func (h Host) first(candidates []candidate, check func(Backend) error) (Backend, error) {
 	choice := h.Getenv(ChoiceVariable)
-	var reasons []error
+	var reasons []string
 	for _, c := range candidates {
 		if choice != "" && choice != c.name {
 			continue
@@ -98,40 +100,64 @@ func (h Host) first(candidates []candidate, check func(Backend) error) (Backend,
 		}
 		if err == nil {
 			backend.Name = c.name
+			if reasons != nil {
+				backend.Fallback = fmt.Sprintf("The sandbox uses %s, which is weaker, as %s.", c.name, strings.Join(reasons, ", and "))
+				backend.Weaker = slices.Insert(backend.Weaker, 0, backend.Fallback)
+			}
 			return backend, nil
 		}
-		reasons = append(reasons, fmt.Errorf("%s: %w", c.name, err))
+		reasons = append(reasons, fmt.Sprintf("%s does not work (%s)", c.name, strings.Join(strings.Fields(err.Error()), " ")))
 	}
 	switch {
 	case reasons != nil:
-		return Backend{}, fmt.Errorf("no sandbox works here: %w", errors.Join(reasons...))
+		return Backend{}, errors.New(strings.Join(reasons, ", and "))
 	case choice != "":
-		return Backend{}, fmt.Errorf("there is no sandbox, as %s=%s names no back end of this system", ChoiceVariable, choice)
+		return Backend{}, fmt.Errorf("%s=%s names no back end of this system", ChoiceVariable, choice)
 	}
-	return Backend{}, errors.New("there is no sandbox for this system")
+	return Backend{}, errors.New("this system has no back end")
 }
 
-// try runs an empty command under the strictest plan.
+// try makes a cell under the strictest plan.
 func (b Backend) try(ctx context.Context) error {
 	if b.certain {
 		return nil
 	}
-	jail := b.New("no process has this mark")
-	defer jail.Close()
-	cell, err := jail.Open(ctx, plan.Plan{Dir: "/", Rules: plan.Rules{}, Offline: true})
-	if err != nil {
-		return err
+	jail, cell, err := b.Begin(ctx, "no process has this mark", plan.Plan{Dir: "/", Rules: plan.Rules{}, Offline: true})
+	if err == nil {
+		cell.Close()
+		jail.Close()
 	}
-	defer cell.Close()
+	return err
+}
+
+// Begin returns the jail of a session whose processes have mark in their environment,
+// with its first cell. It fails unless a command can run there.
+func (b Backend) Begin(ctx context.Context, mark string, p plan.Plan) (Jail, Cell, error) {
+	jail := b.newJail(mark)
+	cell, err := jail.Open(ctx, p)
+	if err == nil && !b.certain {
+		if err = runNothing(ctx, cell); err != nil {
+			cell.Close()
+		}
+	}
+	if err != nil {
+		jail.Close()
+		return nil, nil, err
+	}
+	return jail, cell, nil
+}
+
+func runNothing(ctx context.Context, cell Cell) error {
+	var complaint strings.Builder
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", ":")
-	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{}, &complaint
 	done, err := cell.Start(cmd)
 	if err != nil {
 		return err
 	}
 	defer done()
 	if err := cmd.Wait(); err != nil {
-		return fmt.Errorf("a trial command failed: %w", err)
+		return fmt.Errorf("a trial command ended with %w: %s", err, &complaint)
 	}
 	return nil
 }

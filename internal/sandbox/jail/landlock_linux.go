@@ -27,7 +27,7 @@ func findLandlock(h Host) (Backend, error) {
 	temp := cmp.Or(h.Getenv("TMPDIR"), "/tmp")
 	return Backend{
 		Weaker: landlockWeaknesses(version), certain: true,
-		New: func(mark string) Jail { return &landlock{abi: version, mark: mark, temp: temp} },
+		newJail: func(mark string) Jail { return &landlock{abi: version, mark: mark, temp: temp} },
 	}, nil
 }
 
@@ -52,12 +52,13 @@ type landlockCell struct {
 	thread thread
 	plan   plan.Plan
 	env    []string
+	files  inodes
 	// split has the time at which each split folder last changed.
 	split map[string]time.Time
 }
 
 func (l *landlock) Open(_ context.Context, p plan.Plan) (Cell, error) {
-	c := &landlockCell{thread: newThread(), plan: p, split: map[string]time.Time{}}
+	c := &landlockCell{thread: newThread(), plan: p, files: inodes{}, split: map[string]time.Time{}}
 	rules := withDevices(p.Rules)
 	if temp, ok := plan.Existing(l.temp); ok && rules.At(temp) == plan.Write && least(rules, temp) < plan.Write {
 		if l.spare == "" {
@@ -66,7 +67,7 @@ func (l *landlock) Open(_ context.Context, p plan.Plan) (Cell, error) {
 		c.env = []string{"TMPDIR=" + cmp.Or(l.spare, temp)}
 	}
 	err := c.thread.do(func() error {
-		if err := dropPrivileges(); err != nil {
+		if err := errors.Join(c.files.add(slices.Concat(p.Rules.Paths(), p.Sockets)...), dropPrivileges()); err != nil {
 			return err
 		}
 		set := l.ruleset(p)
@@ -202,10 +203,14 @@ func (c *landlockCell) Fits(p plan.Plan, busy bool) bool {
 			return false
 		}
 	}
-	return maps.Equal(p.Rules, c.plan.Rules) && slices.Equal(p.Agents, c.plan.Agents) &&
-		slices.Equal(p.Sockets, c.plan.Sockets) && (busy || len(p.Sockets) == 0) // a socket may have been made anew
+	return c.files.inPlace() && maps.Equal(p.Rules, c.plan.Rules) &&
+		slices.Equal(p.Agents, c.plan.Agents) && slices.Equal(p.Sockets, c.plan.Sockets)
 }
 
 func (c *landlockCell) Holds(path string) bool { return c.plan.Rules.At(path) != plan.Write }
 func (c *landlockCell) Occupied() bool         { return false }
-func (c *landlockCell) Close()                 { close(c.thread) }
+
+func (c *landlockCell) Close() {
+	c.files.close()
+	close(c.thread)
+}

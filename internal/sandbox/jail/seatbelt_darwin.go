@@ -24,7 +24,7 @@ func findSeatbelt(Host) (Backend, error) {
 			"A command cannot signal what an earlier one started; the job tool can stop it.",
 			"A process that leaves its group can outlive Tenon.",
 		},
-		New: func(string) Jail { return seatbelt{} },
+		newJail: func(string) Jail { return seatbelt{} },
 	}, err
 }
 

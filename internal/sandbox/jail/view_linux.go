@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"tenon/internal/sandbox/plan"
 	"tenon/internal/sandbox/procfs"
 )
@@ -18,9 +16,7 @@ type view struct {
 	rules plan.Rules
 	// anchors are what the cell depends on besides: its working folder and its granted sockets.
 	anchors []string
-	// files keep the mounted inodes from being reused, so that a replacement shows. A
-	// mount comes off when the host renames something over it.
-	files map[string]*os.File
+	files   inodes
 }
 
 // viewOf adds to a plan's rules what else mounts can enforce.
@@ -46,7 +42,7 @@ func (b *bubblewrap) viewOf(p plan.Plan) *view {
 			rules[pin] = plan.Write
 		}
 	}
-	return &view{rules: rules, anchors: append([]string{p.Dir}, p.Sockets...)}
+	return &view{rules: rules, anchors: append([]string{p.Dir}, p.Sockets...), files: inodes{}}
 }
 
 // sshIncludes makes ssh refuse to run in a user namespace, where root's files seem to be nobody's.
@@ -115,13 +111,8 @@ func isSocket(path string) bool {
 // mount returns bwrap's arguments, and remembers the files that they name. A hidden
 // folder or file looks empty; emptyFile returns a new descriptor with nothing to read.
 func (v *view) mount(emptyFile func() string) ([]string, error) {
-	v.files = map[string]*os.File{}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(v.rules.Paths(), v.anchors)))) {
-		file, err := os.OpenFile(path, unix.O_PATH, 0)
-		if err != nil {
-			return nil, err
-		}
-		v.files[path] = file
+	if err := v.files.add(slices.Concat(v.rules.Paths(), v.anchors)...); err != nil {
+		return nil, err
 	}
 	bind := map[plan.Access]string{plan.Read: "--ro-bind", plan.Write: "--bind"}
 	args := []string{bind[v.rules.At("/")], "/", "/", "--dev", "/dev", "--proc", "/proc"}
@@ -147,16 +138,5 @@ func (v *view) mount(emptyFile func() string) ([]string, error) {
 
 // matches reports whether the mounts of v are still on, and are those that wanted asks for.
 func (v *view) matches(wanted *view) bool {
-	for path, file := range v.files {
-		if !isAt(file, path) {
-			return false
-		}
-	}
-	return maps.Equal(v.rules, wanted.rules) && slices.Equal(v.anchors, wanted.anchors)
-}
-
-func (v *view) close() {
-	for _, file := range v.files {
-		_ = file.Close()
-	}
+	return v.files.inPlace() && maps.Equal(v.rules, wanted.rules) && slices.Equal(v.anchors, wanted.anchors)
 }

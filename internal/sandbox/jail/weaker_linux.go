@@ -41,6 +41,7 @@ func landlockWeaknesses(version abi) []string {
 		{abiRefer, "No file can be renamed or linked into another folder, which some builds need."},
 		{always, "The modes, owners and times of files outside the project can be changed, the names in hidden folders listed, and the user's terminals opened."},
 		{always, "Nothing can be made or removed directly in a writable folder that holds the home folder, a credential or Tenon's own files."},
+		{always, "While a job runs, what the user adds directly to the home folder, or to another that holds a credential, cannot be read."},
 		{always, "A process that leaves its group and clears its environment can outlive Tenon."},
 	})
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -61,24 +60,6 @@ func installed(m places.Map, program string) bool {
 		paths = append(paths, filepath.Join(dir, program))
 	}
 	return existing(paths) != nil
-}
-
-// makeGranted makes a missing path: a file if its name has an extension or the
-// command plainly writes to it, and else a folder.
-func makeGranted(path, command string) {
-	if !missing(path) {
-		return
-	}
-	name := filepath.Base(path)
-	writes := regexp.MustCompile(`(>\s*\S*|\b(touch|tee)\s[^;&|]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `["']?($|[\s;&|)])`)
-	if !writes.MatchString(command) && (!hasExtension(name) || strings.Contains(command, name+"/") || strings.Contains(command, "mkdir")) {
-		_ = os.MkdirAll(path, 0o777)
-		return
-	}
-	_ = os.MkdirAll(filepath.Dir(path), 0o777)
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o666); err == nil {
-		_ = file.Close()
-	}
 }
 
 // makeOwn makes a missing folder of Tenon's, so that a command cannot be the first to.

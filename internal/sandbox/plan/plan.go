@@ -16,6 +16,8 @@ type Plan struct {
 	Root, Dir string
 	// Rules name only paths that exist and that pass through no link.
 	Rules Rules
+	// Made are the granted paths that were missing, and were made for this plan.
+	Made []string
 	// Protected are not to be written or made, although Rules may allow it.
 	Protected []string
 	// GitConfig is a file in which the command may change GitKeys, or "". It is not among Protected.
@@ -69,6 +71,16 @@ func (r Rules) Base(path string) string {
 	return ""
 }
 
+// open lets the paths be written. One inside a writable folder gets no rule of its
+// own, so that it can still be removed.
+func (r Rules) open(paths []string) {
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if r.At(path) != Write && Plain(path) {
+			r[path] = Write
+		}
+	}
+}
+
 // Paths returns the paths that have a rule, each before those below it.
 func (r Rules) Paths() []string { return slices.Sorted(maps.Keys(r)) }
 
@@ -98,6 +110,9 @@ func Plain(path string) bool {
 func Existing(path string) (string, bool) {
 	if _, err := os.Stat(path); err != nil {
 		return "", false
+	}
+	if direct(path) {
+		return filepath.Clean(path), true
 	}
 	resolved, err := filepath.EvalSymlinks(path)
 	return resolved, err == nil

@@ -46,44 +46,40 @@ func (n *Planner) Plan(command string, offline bool, grants []places.Grant) Plan
 		p.GitConfig, p.GitKeys = filepath.Join(dirs[len(dirs)-1], "config"), granted[places.GitSetting]
 		p.Protected = slices.DeleteFunc(p.Protected, func(path string) bool { return path == p.GitConfig })
 	}
-	n.open(p.Rules, n.paths(command, granted[places.Path], p))
+	paths := n.openable(granted[places.Path], p.Protected)
+	n.openUsual(p.Rules)
+	for _, path := range paths {
+		if p.Rules.At(path) != Write && makeGranted(path, command) {
+			p.Made = append(p.Made, path)
+		}
+	}
+	p.Rules.open(paths)
 	n.hide(p.Rules, granted[places.Credential])
 	return p
 }
 
-// paths returns the granted paths that may be opened. No grant to write reaches
-// a credential or Tenon's own files.
-func (n *Planner) paths(command string, granted []string, p Plan) []string {
+// openable returns the granted paths that may be opened. No grant to write reaches
+// a credential, a protected path or Tenon's own files.
+func (n *Planner) openable(granted, protected []string) []string {
 	if len(granted) == 0 {
 		return nil
 	}
-	closed := slices.Concat(n.places.Own, p.Protected)
+	closed := slices.Concat(n.places.Own, protected)
 	for _, paths := range n.credentials {
 		closed = append(closed, paths...)
 	}
-	granted = slices.DeleteFunc(granted, func(path string) bool { return Covers(closed, path) })
-	for _, path := range granted {
-		if !Covers([]string{p.Root}, path) && !Covers(n.places.Temp(), path) || Covers([]string{n.places.Home}, path) {
-			makeGranted(path, command)
-		}
-	}
-	return granted
+	return slices.DeleteFunc(granted, func(path string) bool { return Covers(closed, path) })
 }
 
-// open adds what may be written. A folder inside a writable one gets no rule of its
-// own, so that it can still be removed.
-func (n *Planner) open(rules Rules, granted []string) {
+// openUsual adds what every command may write. The home folder may lie in a temp folder.
+func (n *Planner) openUsual(rules Rules) {
 	if Plain(n.places.Home) {
 		rules[n.places.Home] = Read
 	}
 	if Plain(n.places.Root) {
 		rules[n.places.Root] = Write
 	}
-	for _, path := range slices.Sorted(slices.Values(slices.Concat(n.scratch, n.places.GitDirs, granted))) {
-		if rules.At(path) != Write && Plain(path) {
-			rules[path] = Write
-		}
-	}
+	rules.open(slices.Concat(n.scratch, n.places.GitDirs))
 }
 
 // hide adds the credentials and Tenon's own files.

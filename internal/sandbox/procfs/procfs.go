@@ -4,8 +4,10 @@ package procfs
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -59,10 +61,24 @@ func UnixServers() map[Inode]string {
 }
 
 // TCPServers returns the ports on which something listens.
-func TCPServers() map[Inode]int {
+func TCPServers() map[Inode]int { return tcpServers("/proc/net") }
+
+// PortsBeside returns the same for the networks of the processes that have mark in their environment.
+func PortsBeside(mark string) (ports []int) {
+	seen := map[string]bool{}
+	for _, pid := range marked(mark) {
+		if network, _ := os.Readlink(Path(pid, "ns/net")); !seen[network] {
+			seen[network] = true
+			ports = slices.AppendSeq(ports, maps.Values(tcpServers(Path(pid, "net"))))
+		}
+	}
+	return ports
+}
+
+func tcpServers(dir string) map[Inode]int {
 	const listening = "0A"
 	servers := map[Inode]int{}
-	for _, name := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+	for _, name := range []string{dir + "/tcp", dir + "/tcp6"} {
 		table, _ := os.ReadFile(name)
 		for line := range strings.Lines(string(table)) {
 			if row := strings.Fields(line); len(row) > 9 && row[3] == listening {
@@ -78,10 +94,7 @@ func TCPServers() map[Inode]int {
 // SocketsOf returns the sockets of the processes that have mark in their environment.
 func SocketsOf(mark string) []Inode {
 	var sockets []Inode
-	for _, pid := range Pids("/proc") {
-		if env, _ := os.ReadFile(Path(pid, "environ")); !bytes.Contains(env, []byte(mark)) {
-			continue
-		}
+	for _, pid := range marked(mark) {
 		files, _ := filepath.Glob(Path(pid, "fd/*"))
 		for _, file := range files {
 			target, _ := os.Readlink(file)
@@ -91,4 +104,11 @@ func SocketsOf(mark string) []Inode {
 		}
 	}
 	return sockets
+}
+
+func marked(mark string) []int {
+	return slices.DeleteFunc(Pids("/proc"), func(pid int) bool {
+		env, _ := os.ReadFile(Path(pid, "environ"))
+		return !bytes.Contains(env, []byte(mark))
+	})
 }
