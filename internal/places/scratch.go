@@ -3,8 +3,6 @@ package places
 import (
 	"path/filepath"
 	"slices"
-
-	"tenon/internal/workspace"
 )
 
 // caches lists what builds write outside a project. See [Map.locate] for the notation.
@@ -41,8 +39,11 @@ func (m Map) Temp() []string {
 // Caches returns the build caches: folders, and cargo's few lock files. None holds
 // a folder on PATH, a credential or anything of Tenon's own.
 func (m Map) Caches() []string {
-	kept := slices.Concat(m.locate("$PATH"), flatten(m.Credentials()), m.Own)
-	return slices.DeleteFunc(m.locate(caches), func(cache string) bool {
-		return slices.ContainsFunc(kept, func(path string) bool { return workspace.Within(cache, path) })
-	})
+	holders := map[string]bool{}
+	for _, path := range slices.Concat(m.locate("$PATH"), flatten(m.Credentials()), m.Own) {
+		for ; !holders[path]; path = filepath.Dir(path) {
+			holders[path] = true
+		}
+	}
+	return slices.DeleteFunc(m.locate(caches), func(cache string) bool { return holders[cache] })
 }

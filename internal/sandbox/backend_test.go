@@ -29,7 +29,7 @@ func TestFallbackToLandlock(t *testing.T) {
 	for _, program := range programs {
 		t.Run(program, func(t *testing.T) {
 			bubblewrap.detect(t)
-			w := newWorld(t, landlock, scratch)
+			w := newWorld(t, landlock, newFolder(t, kit))
 			delete(w.env, jail.ChoiceVariable)
 			w.breakProgram(program)
 			w.sh(Strict, "touch inside").works().notes("uses landlock").notes(complaint)
@@ -45,7 +45,7 @@ func TestFallbackToLandlock(t *testing.T) {
 
 func TestNothingRunsWithoutABackEnd(t *testing.T) {
 	for choice, want := range map[string]string{"": complaint, "bubblewrap": complaint, "landlock": "does not offer", "other": jail.ChoiceVariable} {
-		w := newWorld(t, bubblewrap, scratch)
+		w := newWorld(t, bubblewrap, newFolder(t, kit))
 		w.limit, w.env[jail.ChoiceVariable] = new(0), choice
 		w.breakProgram("bwrap")
 		_, startErr := w.runner().Start(t.Context(), "touch ran")

@@ -27,7 +27,7 @@ func BenchmarkAsPlainUser(b *testing.B) {
 
 func benchmarkLevel(b *testing.B, name string, v variant, level Level) {
 	furnished := func(b *testing.B) *world {
-		w := newWorld(b, v, scratch)
+		w := newWorld(b, v, newFolder(b, kit))
 		for _, name := range []string{"~/.ssh/id_test", "~/.netrc", "~/.config/gh/hosts.yml", "~/.state/tenon/keys"} {
 			w.write(name, secret)
 		}

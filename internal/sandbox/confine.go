@@ -59,7 +59,7 @@ func grantsKey(grants []places.Grant) string {
 	return fmt.Sprintf("%q", slices.Compact(texts))
 }
 
-// takeNotes returns what was restored since the last call.
+// takeNotes returns the notes since the last call.
 func (r *Runner) takeNotes() (notes []string) {
 	r.locked(func() { notes, r.cells.notes = r.cells.notes, nil })
 	return notes

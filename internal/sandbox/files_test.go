@@ -51,7 +51,9 @@ func TestWeaknessesOnFiles(t *testing.T) {
 
 func TestHomeInsideTmp(t *testing.T) {
 	on(t, all, func(w *world) {
-		w = newWorld(w.TB, w.variant, "/tmp")
+		folder := newFolder(w, "/tmp")
+		w.Cleanup(func() { _ = os.RemoveAll(folder) })
+		w = newWorld(w.TB, w.variant, folder)
 		w.sh(Workspace, "touch ~/new").fails()
 		w.sh(Workspace, "mv ~ ~/../moved").fails()
 		w.sh(Workspace, `touch new && rm "$(mktemp)"`).works()

@@ -25,7 +25,7 @@ const (
 	scratch = "/var/tmp"
 )
 
-// kit is a folder that any user can read. It holds this program, as "probe".
+// kit is a folder that the plain user can write too. It holds the worlds, and this program as "probe".
 var kit = os.Getenv(kitVariable)
 
 func TestMain(m *testing.M) {
@@ -44,15 +44,17 @@ func TestMain(m *testing.M) {
 	}
 }
 
+func probePath() string { return filepath.Join(kit, "bin", "probe") }
+
 func withKit(run func()) (err error) {
 	if kit, err = os.MkdirTemp(scratch, "kit"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(kit)
-	if err := os.Chmod(kit, 0o755); err != nil {
+	if err := os.Chmod(kit, 0o777|os.ModeSticky); err != nil {
 		return err
 	}
-	if err := copyFile(fmt.Sprintf("/proc/%d/exe", os.Getpid()), filepath.Join(kit, "probe")); err != nil {
+	if err := copyFile(fmt.Sprintf("/proc/%d/exe", os.Getpid()), probePath()); err != nil {
 		return err
 	}
 	run()
@@ -83,7 +85,7 @@ func asPlainUser(t testing.TB, args ...string) string {
 		t.Skip("this is a plain user already")
 	}
 	const nobody = 65534
-	cmd := exec.CommandContext(t.Context(), filepath.Join(kit, "probe"), args...)
+	cmd := exec.CommandContext(t.Context(), probePath(), args...)
 	cmd.Dir, cmd.SysProcAttr = kit, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), kitVariable + "=" + kit, requiredVariable + "=" + os.Getenv(requiredVariable)}
 	output, err := cmd.CombinedOutput()

@@ -98,8 +98,8 @@ func (p *Process) Take() []byte {
 	return output
 }
 
-// Notes says what the session's guard has restored since it last said so and, going by
-// output from Take, what the sandbox seems to have blocked.
+// Notes says what was restored since it last said so, once that the back end is a fallback
+// and, going by output from Take, what the sandbox seems to have blocked.
 func (p *Process) Notes(output []byte, failed bool) []string {
 	notes := p.runner.takeNotes()
 	if note := p.hooks.blocked(output, failed); note != "" {

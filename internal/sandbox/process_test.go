@@ -66,7 +66,7 @@ func (w *world) strays() (script string, lines []*lifeline) {
 	}
 	for _, prefix := range prefixes {
 		line := w.newLifeline()
-		script += fmt.Sprintf("%s %s/probe hold %s %s &\n", prefix, kit, line.path, closeAll)
+		script += fmt.Sprintf("%s %s hold %s %s &\n", prefix, probePath(), line.path, closeAll)
 		lines = append(lines, line)
 	}
 	return script, lines
@@ -96,7 +96,7 @@ func TestNoChildOutlivesTheRunner(t *testing.T) {
 func TestNoChildOutlivesAKilledTenon(t *testing.T) {
 	on(t, current, func(w *world) {
 		script, lines := w.strays()
-		tenon := exec.Command(filepath.Join(kit, "probe"), "session", w.root, script)
+		tenon := exec.Command(probePath(), "session", w.root, script)
 		tenon.Env, tenon.Stderr = w.environ(), os.Stderr
 		_, err := tenon.StdinPipe()
 		w.check(errors.Join(err, tenon.Start()))

@@ -81,12 +81,13 @@ func TestSubmodule(t *testing.T) {
 	})
 }
 
-func TestWorktreeComesAndGoes(t *testing.T) {
+func TestWorktreeThatACommandAdds(t *testing.T) {
 	on(t, current, func(w *world) {
 		w.makeRepository()
 		w.sh(Workspace, "git worktree add -q trial").works().hasNoNotes()
 		w.sh(Workspace, "git -C trial commit -q --allow-empty -m second").works().hasNoNotes()
 		w.wantProtected(".git/worktrees/trial/commondir")
+		w.sh(Workspace, "git worktree remove trial").notes("protect")
 	})
 }
 

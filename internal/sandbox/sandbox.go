@@ -136,12 +136,13 @@ type Run struct {
 	Exit     int
 	TimedOut bool
 	Output   []byte
-	// Notes say what was restored, and what the sandbox seems to have blocked.
+	// Notes are those of [Process.Notes].
 	Notes []string
 }
 
 // Run runs a command to its end, or until the time limit, and then stops all that
-// it started. It returns an error if the command did not start or ctx is done.
+// it started, except for a daemon that has detached itself, which stays until Close.
+// It returns an error if the command did not start or ctx is done.
 func (r *Runner) Run(ctx context.Context, command string, limit time.Duration) (Run, error) {
 	p, err := r.start(ctx, command, true)
 	if err != nil {

@@ -55,21 +55,35 @@ func (v variant) detect(t testing.TB) Backend {
 	return backend
 }
 
-// on runs a test in a new world for each variant.
+// on runs a test in a new world for each variant. All folders are made before any such
+// test runs, as Landlock's rules are made anew when a folder above home changes.
 func on(t *testing.T, variants []variant, test func(w *world)) {
-	t.Parallel()
+	folders := map[variant]string{}
 	for _, v := range variants {
+		folders[v] = newFolder(t, kit)
+	}
+	t.Parallel()
+	for v, folder := range folders {
 		t.Run(v.name, func(t *testing.T) {
 			t.Parallel()
-			test(newWorld(t, v, scratch))
+			test(newWorld(t, v, folder))
 		})
 	}
+}
+
+func newFolder(t testing.TB, parent string) string {
+	t.Helper()
+	folder, err := os.MkdirTemp(parent, "w") //nolint:usetesting // t.TempDir is too long for a socket's path
+	if err != nil {
+		t.Fatal(err)
+	}
+	return folder
 }
 
 // alone is for tests with Unix sockets, which the sandboxes of other tests would hide.
 func alone(t *testing.T, variants []variant, test func(w *world)) {
 	for _, v := range variants {
-		t.Run(v.name, func(t *testing.T) { test(newWorld(t, v, scratch)) })
+		t.Run(v.name, func(t *testing.T) { test(newWorld(t, v, newFolder(t, kit))) })
 	}
 }
 
@@ -84,17 +98,15 @@ type world struct {
 	runner     func() *Runner
 }
 
-func newWorld(t testing.TB, v variant, parent string) *world {
+func newWorld(t testing.TB, v variant, folder string) *world {
 	t.Helper()
 	w := &world{TB: t, variant: v, weaker: v.detect(t).Weaker}
-	folder, err := os.MkdirTemp(parent, "w") // t.TempDir is too long for a socket's path
-	w.check(err)
-	t.Cleanup(func() { w.check(os.RemoveAll(folder)) })
+	var err error
 	w.home, err = workspace.Resolve(folder, "home")
 	w.check(err)
 	w.root = w.path("~/project")
 	w.env = map[string]string{
-		"HOME": w.home, "PATH": kit + ":" + os.Getenv("PATH"), "LC_ALL": "C", jail.ChoiceVariable: v.backend,
+		"HOME": w.home, "PATH": filepath.Dir(probePath()) + ":" + os.Getenv("PATH"), "LC_ALL": "C", jail.ChoiceVariable: v.backend,
 		"GIT_CONFIG_NOSYSTEM": "1", "GORACE": "atexit_sleep_ms=0",
 	}
 	w.write("README", "a project")
@@ -286,12 +298,12 @@ func (r result) notes(text string) result {
 }
 
 // asksFor wants a hint that names exactly these needs.
-func (r result) asksFor(needs ...string) result {
+func (r result) asksFor(needs ...string) {
 	r.t.Helper()
-	return r.notes(`needs ["` + strings.Join(needs, `", "`) + `"]`)
+	r.notes(`needs ["` + strings.Join(needs, `", "`) + `"]`)
 }
 
-func (r result) hasNoNotes() result { r.t.Helper(); return r.want(len(r.Notes) == 0, "no notes") }
+func (r result) hasNoNotes() { r.t.Helper(); r.want(len(r.Notes) == 0, "no notes") }
 
 // needs returns what the hints ask for.
 func (r result) needs() (needs []string) {

@@ -35,7 +35,7 @@ func landlockWeaknesses(version abi) []string {
 		{always, "Git's hooks and config, and the project's Tenon settings, can be written; they are restored after each command."},
 		{always, "Strict has no private loopback. It blocks UDP, and so DNS, but TCP to ports from 1024 up is open at any address, except for those on which the host listened at the start."},
 		{abiTCP, "Strict cannot limit TCP at all."},
-		{abiUnix, "At the workspace level, the host's Unix sockets, such as Docker's and ssh-agent's, can be reached. If such an agent runs, strict allows no Unix socket."},
+		{abiUnix, "The host's Unix sockets, such as Docker's, ssh-agent's and Tenon's own, can be reached. Only while such an agent runs does strict close them, by allowing no Unix socket unless one is granted."},
 		{abiScopes, "The host's abstract Unix sockets can be reached, and the user's other processes can be signalled."},
 		{abiTruncate, "Files outside the project can be truncated."},
 		{abiRefer, "No file can be renamed or linked into another folder, which some builds need."},

@@ -59,7 +59,10 @@ func installed(m places.Map, program string) bool {
 	for _, dir := range filepath.SplitList(m.Env("PATH")) {
 		paths = append(paths, filepath.Join(dir, program))
 	}
-	return existing(paths) != nil
+	return slices.ContainsFunc(paths, func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
 }
 
 // makeOwn makes a missing folder of Tenon's, so that a command cannot be the first to.
