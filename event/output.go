@@ -16,6 +16,8 @@ type Output struct {
 	Seen map[string]string `json:"seen,omitempty"`
 	// Fetched marks text from the web, which anyone may have written.
 	Fetched bool `json:"fetched,omitempty"`
+	// Halted marks a call that was denied or interrupted.
+	Halted bool `json:"halted,omitempty"`
 	// Ran marks the output of a command, which is news even if the command failed.
 	Ran bool `json:"ran,omitempty"`
 	// Waited marks a call that only waited for something else, so that to repeat it is no loop.

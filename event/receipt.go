@@ -25,6 +25,8 @@ type Receipt struct {
 	DurationMS int64     `json:"duration_ms"`
 	// Reused marks an earlier receipt that stood in for a new run.
 	Reused bool `json:"reused,omitempty"`
+	// Imported marks one that came in a bundle. It is history, and proves nothing here.
+	Imported bool `json:"imported,omitempty"`
 }
 
 // Passed reports whether the command succeeded.

@@ -43,7 +43,7 @@ func (s Store) state(f event.File) (textfile.State, error) {
 	if f.ID == "" {
 		return textfile.State{}, nil
 	}
-	data, err := s.get(f.ID)
+	data, err := s.Get(f.ID)
 	return textfile.State{Exists: true, Link: f.Link, Data: data, Perm: fs.FileMode(f.Perm)}, err
 }
 

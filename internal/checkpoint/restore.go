@@ -43,7 +43,7 @@ func (s Store) plan(path string, chain []event.Change) (event.Change, []Left) {
 		err = nil
 	}
 	if target != now {
-		if _, missing := s.get(target.ID); target.ID != "" && missing != nil {
+		if _, missing := s.Get(target.ID); target.ID != "" && missing != nil {
 			return event.Change{}, s.left(path, target, missing)
 		}
 		if state.Exists {
@@ -84,7 +84,7 @@ func (s Store) left(path string, wanted event.File, why error) []Left {
 		return nil
 	}
 	left := Left{Path: path, Why: why.Error()}
-	if _, err := s.get(wanted.ID); err == nil {
+	if _, err := s.Get(wanted.ID); err == nil {
 		left.Copy = s.Path(wanted.ID)
 	}
 	return []Left{left}
@@ -119,7 +119,7 @@ func (s Store) restore(c event.Change) error {
 	case c.After.ID == "":
 		return os.Remove(c.Path)
 	}
-	data, err := s.get(c.After.ID)
+	data, err := s.Get(c.After.ID)
 	if err != nil {
 		return err
 	}

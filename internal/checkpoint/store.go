@@ -35,7 +35,8 @@ func (s Store) Keep(id string, data []byte) error { return journal.Blobs(s).PutA
 // Path returns the file that holds a content.
 func (s Store) Path(id string) string { return journal.Blobs(s).Path(id) }
 
-func (s Store) get(id string) ([]byte, error) {
+// Get returns a content, if it is still there and whole.
+func (s Store) Get(id string) ([]byte, error) {
 	data, err := os.ReadFile(s.Path(id))
 	if err != nil || workspace.BlobID(data) != id {
 		return nil, errNotKept
@@ -56,7 +57,7 @@ func (s Store) putManifest(m manifest) (id string, err error) {
 }
 
 func (s Store) manifest(id string) (m manifest) {
-	if data, err := s.get(id); err == nil {
+	if data, err := s.Get(id); err == nil {
 		_ = json.Unmarshal(data, &m) // its id has shown that it is whole
 	}
 	return m

@@ -82,8 +82,8 @@ func (b Blobs) storeImages(body event.Body) (event.Body, error) {
 	return body, errors.Join(errs...)
 }
 
-// loadImages reads an event's pictures back. A note replaces one that is gone.
-func (b Blobs) loadImages(body event.Body) event.Body {
+// LoadImages reads an event's pictures back. A note replaces one that is gone.
+func (b Blobs) LoadImages(body event.Body) event.Body {
 	return withImages(body, func(text *string, images []model.Image) (found []model.Image) {
 		for _, image := range images {
 			var err error

@@ -8,10 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
 	"tenon/event"
+	"tenon/internal/textfile"
 )
 
 // open locks the session in folder and reads its log. It also returns the
@@ -33,14 +35,37 @@ func open(folder string) (l *Log, damaged []int, err error) {
 	if l.file, err = os.OpenFile(filepath.Join(folder, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return nil, nil, errors.Join(err, l.lock.Unlock())
 	}
-	if damaged, err = l.load(); err != nil {
+	if damaged, err = l.load(l.file); err != nil {
 		return nil, nil, errors.Join(err, l.Close())
 	}
 	return l, damaged, nil
 }
 
-func (l *Log) load() (damaged []int, err error) {
-	lines := bufio.NewReaderSize(l.file, 64<<10)
+// Parse reads a copy of a journal, such as a trace, which must be whole. It has no pictures.
+func Parse(data []byte) ([]event.Event, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("it %w", err)
+	}
+	var l Log
+	damaged, err := l.load(strings.NewReader(text))
+	if err == nil && len(damaged) > 0 {
+		err = fmt.Errorf("line %d is no event", damaged[0])
+	}
+	return l.events, err
+}
+
+// Format writes events as Parse reads them.
+func Format(events []event.Event) (data []byte) {
+	for _, e := range events {
+		line, _ := e.MarshalJSON() // a journal has encoded it before
+		data = append(append(data, line...), '\n')
+	}
+	return data
+}
+
+func (l *Log) load(from io.Reader) (damaged []int, err error) {
+	lines := bufio.NewReaderSize(from, 64<<10)
 	for number := 1; ; number++ {
 		line, err := lines.ReadBytes('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -66,7 +91,9 @@ func (l *Log) load() (damaged []int, err error) {
 			l.Dir = header.Dir
 		}
 		e.Seq = max(e.Seq, l.last()+1)
-		e.Body = l.Blobs.loadImages(e.Body)
+		if l.Blobs != "" {
+			e.Body = l.Blobs.LoadImages(e.Body)
+		}
 		l.events = append(l.events, e)
 	}
 }

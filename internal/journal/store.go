@@ -75,7 +75,7 @@ func (s Store) Read(prefix string) ([]event.Event, error) {
 		return nil, err
 	}
 	defer l.file.Close()
-	_, err = l.load()
+	_, err = l.load(l.file)
 	return l.events, err
 }
 

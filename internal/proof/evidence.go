@@ -51,6 +51,9 @@ func (e *Evidence) Apply(body event.Body) {
 		e.editedSince = e.editedSince || len(b.Changes) > 0
 		e.concluded = e.concluded || len(b.Files) > 0 && !b.Redo
 	case event.Receipt:
+		if b.Imported {
+			return
+		}
 		e.receipt, e.checked, e.editedSince, e.ranSince = b, true, false, false
 		if !b.Passed() {
 			e.failures++
@@ -62,7 +65,7 @@ func (e *Evidence) Apply(body event.Body) {
 }
 
 func (e *Evidence) applyChanges(changed event.Changed) {
-	e.unsure = e.unsure || changed.Partial
+	e.unsure, e.concluded = e.unsure || changed.Partial, false
 	e.ranSince = e.ranSince || changed.Command != "" || changed.Partial
 	if e.changes == nil {
 		e.changes = map[string]event.Change{}

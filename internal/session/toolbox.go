@@ -77,11 +77,24 @@ func (b *Toolbox) Plan(call model.Part) agent.Step {
 			}
 			confined, err := b.Guard.Clear(ctx, name, action, decision)
 			if err != nil {
-				return failed(event.Output{}, err)
+				return failed(event.Output{Halted: true}, err)
 			}
-			return failed(b.run(confined, action, readOnly))
+			output := failed(b.run(confined, action, readOnly))
+			output.Halted = ctx.Err() != nil
+			return output
 		},
 	}
+}
+
+// Contained reports whether a call runs with no question, and reaches nothing that the
+// strict sandbox would keep from a command.
+func (b *Toolbox) Contained(call model.Part) bool {
+	name, action, err := b.prepare(call)
+	if err != nil {
+		return false
+	}
+	d := b.Guard.Policy.Judge(name, action.Access)
+	return d.Verdict == policy.Allow && d.Class != policy.Risky && len(d.Grants) == 0
 }
 
 func (b *Toolbox) prepare(call model.Part) (name string, action tool.Action, err error) {
