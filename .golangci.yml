@@ -70,6 +70,12 @@ linters:
             - {pkg: tenon/internal/demo, desc: features are assembled above}
             - {pkg: tenon/internal/delegate, desc: features are assembled above}
             - {pkg: tenon/internal/review, desc: features are assembled above}
+        light-start:
+          list-mode: lax
+          files: ["**/internal/**", "${base-path}/cmd/tenon/**", "!**/internal/otlp/**"]
+          deny:
+            - {pkg: tenon/internal/otlp, desc: heavy libraries belong to tenon-fleet}
+            - {pkg: go.opentelemetry.io, desc: heavy libraries belong to tenon-fleet}
         below-front-ends:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/cli/**"]

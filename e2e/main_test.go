@@ -10,6 +10,7 @@ import (
 
 	_ "tenon/internal/cli" // so that a change to the program voids cached test results
 	"tenon/internal/gittest"
+	_ "tenon/internal/otlp"
 )
 
 // binary is the program under test.
@@ -35,7 +36,7 @@ func TestMain(m *testing.M) {
 
 func build(dir string) error {
 	binary = filepath.Join(dir, "tenon")
-	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", raceDetector), "-o", binary, "tenon/cmd/tenon").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", raceDetector), "-o", dir, "tenon/cmd/...").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	out, err := exec.Command("go", "env", "GOCACHE").Output()

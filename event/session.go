@@ -11,7 +11,9 @@ type Session struct {
 
 // Setup records what a process runs the session with, each time one opens it.
 type Setup struct {
+	// Dir is the working folder, and Root the workspace around it.
 	Dir    string `json:"dir" redact:"no"`
+	Root   string `json:"root" redact:"no"`
 	Host   string `json:"host"`
 	URL    string `json:"url,omitempty"`
 	API    string `json:"api,omitempty"`

@@ -33,6 +33,11 @@ type Options struct {
 	// Continue takes up the folder's latest session, and Resume the one whose id starts so.
 	Continue bool
 	Resume   string
+	// Bundle names a file whose session a new one goes on from.
+	Bundle string
+	Copies Copies
+	// Notify is told what the user must know while the session is closed.
+	Notify func(message string)
 
 	Yes          bool
 	TrustProject bool
@@ -111,7 +116,7 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 		return nil, 0, err
 	}
 	a.Flags = a.past.inherit(a.sources())
-	for _, step := range []func() error{a.Configure, a.limit, func() error { return a.connect(ctx) }} {
+	for _, step := range []func() error{o.Copies.check, a.Configure, a.limit, func() error { return a.connect(ctx) }} {
 		if err := step(); err != nil {
 			return nil, 0, err
 		}
@@ -123,6 +128,12 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 		return nil, 0, err
 	}
 	a.log.DropIfUnused = o.Resume == "" && !o.Continue
+	if o.Bundle != "" {
+		if err := a.unbundle(); err != nil {
+			return nil, 0, err
+		}
+		after = a.log.Last()
+	}
 	s, err = a.assemble()
 	return s, after, err
 }

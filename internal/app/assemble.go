@@ -49,7 +49,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 	return session.New(session.Parts{
 		Log: a.log, Admit: a.admit, Run: a.run, Conclude: a.conclude, Questions: a.questions,
 		Release: func() error {
-			return errors.Join(a.toolbox.Runner.Close(), a.Close(), a.Checkpoints().Prune(time.Now()))
+			return errors.Join(a.toolbox.Runner.Close(), a.writeCopies(), a.Close(), a.Checkpoints().Prune(time.Now()))
 		},
 	}), nil
 }
@@ -102,7 +102,7 @@ func (a *assembly) announce() (system string, err error) {
 		terms.Verify = a.Settings.Verify
 	}
 	setup := event.Setup{
-		Dir: a.Workspace.Dir, Host: c.Host, URL: c.BaseURL, API: c.API, Model: c.ModelID, Window: c.Window, Why: c.Why,
+		Dir: a.Workspace.Dir, Root: a.Workspace.Root, Host: c.Host, URL: c.BaseURL, API: c.API, Model: c.ModelID, Window: c.Window, Why: c.Why,
 		Settings: lasting(a.sources(), a.Settings, c), Environment: earlier.Environment, Terms: terms.String(),
 		Mode: string(a.policy.Mode), Sandbox: cmp.Or(string(a.level), "on"),
 	}

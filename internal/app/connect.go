@@ -20,8 +20,8 @@ import (
 // Keys returns the user's stored keys.
 func (s *Site) Keys() (keystore.Store, error) { return keystore.Open(s.Folders.Keys(), s.Getenv) }
 
-// connect chooses the model, and learns the keys that must stay secret.
-func (a *assembly) connect(ctx context.Context) (err error) {
+// learnKeys makes secrets of the keys in the environment.
+func (a *assembly) learnKeys() {
 	a.secrets.AddVariables(a.Env)
 	for _, variable := range a.keyVariables() {
 		key := a.Getenv(variable)
@@ -30,6 +30,11 @@ func (a *assembly) connect(ctx context.Context) (err error) {
 		}
 		a.secrets.AddKey(variable, strings.TrimSpace(key))
 	}
+}
+
+// connect chooses the model.
+func (a *assembly) connect(ctx context.Context) (err error) {
+	a.learnKeys()
 	if err := a.openKeys(); err != nil {
 		return err
 	}

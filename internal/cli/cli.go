@@ -91,7 +91,7 @@ func newRoot(sys System) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(sys), newDemo(sys), newUndo(sys), newDiff(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
+	root.AddCommand(newRun(sys), newDemo(sys), newUndo(sys), newDiff(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
 	return root
 }
 

@@ -53,7 +53,10 @@ func (o *runOptions) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.images, "image", nil, "attach a picture from `FILE`; up to four")
 	flags.BoolVar(&o.stdin, "stdin", false, "wait for the end of stdin, however long it is silent")
 	flags.BoolVar(&o.json, "json", false, "print one JSON event a line")
-	cmd.MarkFlagsMutuallyExclusive("continue", "resume")
+	flags.StringVar(&o.Copies.Trace, "trace", "", "at the end, write the session's events to `FILE`")
+	flags.StringVar(&o.Copies.Bundle, "export", "", "at the end, write the session and its changes to `FILE`, as a bundle")
+	flags.StringVar(&o.Bundle, "bundle", "", "go on from the bundle in `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("continue", "resume", "bundle")
 }
 
 // addSettings makes flags of the chosen settings.
@@ -98,29 +101,27 @@ func hide(flag *pflag.Flag) { flag.Hidden = true }
 
 func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	// An unset shell variable must not turn into a new session or an unchecked one.
-	for _, name := range []string{"resume", "verify", "cwd"} {
+	for _, name := range []string{"resume", "verify", "cwd", "protect", "bundle", "export", "trace"} {
 		if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()+o.Flags[name]) == "" {
 			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
 		}
 	}
-	piped, err := readStdin(cmd.Context(), sys, o.stdin)
+	task, err := o.task(cmd.Context(), args, sys)
 	if err != nil {
 		return err
 	}
-	// What is piped in is data, so an @ in it names no file.
-	typed := strings.Join(args, " ")
-	task := event.Prompt{Text: strings.TrimSpace(typed + "\n\n" + piped), Files: prompt.Mentions(typed)}
-	for _, path := range o.images {
-		if path, err = filepath.Abs(path); err != nil {
-			return err
-		}
-		task.Files = append(task.Files, event.Attachment{Path: path, Image: true})
-	}
-	if task.Text == "" {
+	v := newView(sys, o.json)
+	o.Env, o.Notify = sys.Env, func(message string) { v.note("tenon: %s", message) }
+	switch {
+	case task.Text != "":
+	case o.Bundle != "":
+		task.Text = "Go on with the task."
+	case o.Copies != app.Copies{} && (o.Continue || o.Resume != ""):
+		return app.Copy(cmd.Context(), o.Options)
+	default:
 		fmt.Fprint(sys.Stderr, cmd.UsageString(), "\n")
 		return errors.New("no task was given")
 	}
-	v := newView(sys, o.json)
 	v.terminal = findTerminal(sys, o.ask)
 	defer v.terminal.close()
 	if o.ask && v.terminal == nil {
@@ -128,31 +129,57 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	}
 	// A run that was left alone must not wait on a question that its user did not expect.
 	o.Attended = func(mode string) bool { return v.terminal != nil && (o.ask || mode == string(policy.Default)) }
-	o.Env = sys.Env
 	return runTask(cmd.Context(), o.Options, task, v)
+}
+
+func (o *runOptions) task(ctx context.Context, args []string, sys System) (event.Prompt, error) {
+	piped, err := readStdin(ctx, sys, o.stdin)
+	if err != nil {
+		return event.Prompt{}, err
+	}
+	// What is piped in is data, so an @ in it names no file.
+	typed := strings.Join(args, " ")
+	task := event.Prompt{Text: strings.TrimSpace(typed + "\n\n" + piped), Files: prompt.Mentions(typed)}
+	for _, path := range o.images {
+		if path, err = filepath.Abs(path); err != nil {
+			return task, err
+		}
+		task.Files = append(task.Files, event.Attachment{Path: path, Image: true})
+	}
+	return task, nil
 }
 
 // runTask shows one turn. When ctx is done it interrupts the turn, and still shows its end.
 func runTask(ctx context.Context, o app.Options, task event.Prompt, v *view) error {
+	spans, err := startExporter(o, v.stderr)
+	if err != nil {
+		return err
+	}
+	defer spans.close()
 	s, after, err := app.Open(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	spans.send(event.Event{Body: event.Session{ID: s.ID()}})
 	result, err := s.Do(ctx, task, after, func(e event.Event) {
 		v.show(e)
+		spans.send(e)
 		if q, ok := e.Body.(event.Question); ok {
 			if answer, ok := v.terminal.ask(ctx, q); ok {
 				_ = s.Send(answer) // refused only if the turn was interrupted meanwhile
 			}
 		}
 	})
+	closeErr := s.Close()
 	if _, refused := errors.AsType[session.Refusal](err); refused {
 		return err
-	} else if _, shown := errors.AsType[event.Error](err); err != nil && !shown {
-		v.show(event.Event{Time: time.Now(), Body: event.Error{Message: err.Error()}})
 	}
-	if result.Finished {
+	if _, shown := errors.AsType[event.Error](err); shown {
+		err = nil
+	}
+	if err = errors.Join(err, closeErr); err != nil {
+		v.show(event.Event{Time: time.Now(), Body: event.Error{Message: err.Error()}})
+	} else if result.Finished {
 		return exit(exitDone)
 	}
 	return exit(exitNotDone)

@@ -20,6 +20,9 @@ import (
 	"tenon/model"
 )
 
+// ErrNotContained is the error of a verify command that is not safe to run again.
+var ErrNotContained = errors.New("the command is risky")
+
 // A Player runs calls in a scratch copy.
 type Player struct {
 	*Scratch
@@ -39,8 +42,8 @@ type Player struct {
 
 // A Report says how a replay went.
 type Report struct {
-	// Ran counts the calls and verify commands that were run again, and Taken the
-	// calls whose recorded outcome stood in.
+	// Ran counts the calls and verify commands that were run again, and Taken
+	// those whose recorded outcome stood in.
 	Ran        int         `json:"ran"`
 	Taken      int         `json:"taken"`
 	Divergence *Divergence `json:"divergence"`
@@ -172,9 +175,12 @@ func (p *Player) verify(ctx context.Context, recorded event.Receipt) (*Divergenc
 	if err := p.take(); err != nil || recorded.Reused || recorded.Imported {
 		return nil, err
 	}
-	p.report.Ran++
 	receipt, err := p.Prove(ctx, recorded.Command)
-	if err != nil || receipt.Exit == recorded.Exit {
+	if errors.Is(err, ErrNotContained) {
+		p.report.Taken++
+		return nil, nil
+	}
+	if p.report.Ran++; err != nil || receipt.Exit == recorded.Exit {
 		return nil, err
 	}
 	return &Divergence{What: "verify " + recorded.Command, Recorded: fmt.Sprint("exit ", recorded.Exit), Replayed: fmt.Sprintf("exit %d\n%s", receipt.Exit, receipt.Tail)}, nil
