@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tenon/internal/gittest"
+	"tenon/model/modeltest"
 )
 
 var realTasks = []struct{ name, files, task, verify string }{
@@ -57,5 +60,46 @@ func judgeRealRun(t *testing.T, events string, code int, solved bool) {
 	t.Logf("solved %v, %d calls, %d steps, stopped %q", solved, strings.Count(events, `{"kind":"call",`), result.Get("steps").Int(), result.Get("stopped").Str)
 	if testing.Verbose() && !solved {
 		t.Logf("replies: %.600s", gjson.Get(events, `..#(kind=="reply")#.parts`).Raw)
+	}
+}
+
+// TestRealModelAcrossASummary has a scripted model fill a session, and a real one go on with
+// it in a window that it has outgrown. The server's own count must stay inside that window.
+func TestRealModelAcrossASummary(t *testing.T) {
+	if os.Getenv("LOCAL_MODEL") == "" {
+		t.Skip("run it under scripts/local-models")
+	}
+	const window = 3600
+	for _, task := range []struct{ name, text, verify string }{
+		{"answer", "Thanks. Now just say hello.", "true"},
+		{"create", realTasks[0].task, realTasks[0].verify},
+	} {
+		t.Run(task.name, func(t *testing.T) {
+			dir, home, server := gittest.Folder(t, t.TempDir(), gittest.Commit), t.TempDir(), modeltest.NewServer()
+			defer server.Close()
+			for n := range 8 {
+				args, _ := json.Marshal(map[string]string{"path": fmt.Sprintf("note%d.txt", n), "content": strings.Repeat(fmt.Sprintf("Shelf %d holds jam. ", n), 40)})
+				server.Add(call("write", string(args)))
+			}
+			server.Add(say("I wrote eight notes."))
+			run := func(url string, args ...string) (events string, code int) {
+				cmd := exec.CommandContext(t.Context(), binary, append([]string{"run", "--json"}, args...)...)
+				cmd.Dir, cmd.Env = dir, append(cleanEnv(home, url), "TENON_HOME="+home)
+				out, _ := cmd.Output()
+				return string(out), cmd.ProcessState.ExitCode()
+			}
+			run(server.URL, "Write a note on each shelf.")
+			gittest.Sh(t, home, `echo 'models: {"local:latest": {max_output: 300}, local: {max_output: 300}}' > config.yaml`)
+			events, code := run(os.Getenv("LOCAL_OLLAMA_URL"), "-c", "--provider", "ollama", "--context-window", fmt.Sprint(window),
+				"--max-steps", "4", "--verify", task.verify, task.text)
+			for line := range strings.Lines(events) {
+				e := gjson.Parse(line)
+				if counted := e.Get("usage.input").Int() + e.Get("usage.cache_read").Int(); counted > window {
+					t.Errorf("a request had %d tokens", counted)
+				}
+				t.Logf("%.400s", e.Get("[kind,usage,before,after,message,stop,parts.#.text]").Raw)
+			}
+			judgeRealRun(t, events, code, gittest.Sh(t, dir, "if ("+task.verify+"); then echo yes; fi") == "yes")
+		})
 	}
 }
