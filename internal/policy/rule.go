@@ -77,6 +77,10 @@ func ParseRule(text string) (Rule, error) {
 }
 
 func (r *Rule) parse() (err error) {
+	// Text copied from a web page has these, and a deny rule with one would match nothing.
+	if i := strings.IndexAny(r.Text, "\u00a0\u00ad\u2007\u2009\u200b\u202f\u2060\ufeff"); i >= 0 {
+		return fmt.Errorf("it holds the unseen character %U; type the rule anew, with * for such a character in a name", []rune(r.Text[i:])[0])
+	}
 	name, rest, specific := strings.Cut(r.Text, "(")
 	if r.tool, r.family = lookUp(name); r.tool == "" {
 		var known []string

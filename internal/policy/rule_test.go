@@ -152,3 +152,11 @@ func TestARuleLiftsOnlyAWholeScript(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleWithAnUnseenCharacterIsRefused(t *testing.T) {
+	for text, want := range map[string]string{"sh(make\u00a0deploy*)": "U+00A0", "Read(./pri\u200bvate)": "U+200B"} {
+		if _, err := ParseRule(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
