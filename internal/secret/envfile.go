@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -90,8 +91,9 @@ func (r *Redactor) readEnvFile(path string) {
 	r.files.read[path] = info
 	data, _ := os.ReadFile(path)
 	text, _ := textfile.Decode(data)
-	for line := range strings.Lines(text) {
-		r.add(secretsIn(parseEnvLine(line))...)
+	// Every line is tried, also inside a value, so that a stray quote hides nothing.
+	for rest := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text); rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
+		r.add(secretsIn(parseEnvEntry(rest))...)
 	}
 }
 
@@ -103,21 +105,44 @@ func isEnvFile(name string) bool {
 	return !slices.ContainsFunc([]string{"example", "sample", "template", ".dist"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
-// parseEnvLine returns a value as it is spelled, not as a dotenv library would
-// expand it, since the spelling is what a command prints. A line that is
-// commented out counts too: an old key is often still a valid one.
-func parseEnvLine(line string) (name, value string) {
-	name, value, _ = strings.Cut(line, "=")
-	words := strings.Fields(strings.TrimLeft(name, "# \t"))
-	if len(words) == 0 || len(words) > 1 && words[0] != "export" {
+// envName matches an entry up to its value. One that is commented out counts too:
+// an old key is often still a valid one.
+var envName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[# \t]*(?:export[ \t]+)?([^\s=:#]+)[ \t]*(?:=|: )[ \t]*`)
+})
+
+// parseEnvEntry reads the entry that text starts with. It returns the value as it is
+// spelled, not as a dotenv library would expand it, since that is what a command prints.
+func parseEnvEntry(text string) (name, value string) {
+	line, _, _ := strings.Cut(text, "\n")
+	match := envName().FindStringSubmatch(line)
+	if match == nil || match[0] == line {
 		return "", ""
 	}
-	name, value = words[len(words)-1], strings.TrimSpace(value)
-	if value != "" && strings.ContainsAny(value[:1], "\"'`") {
-		quote := value[:1]
-		value, _, _ = strings.Cut(strings.ReplaceAll(value[1:], `\`+quote, "\x00"), quote)
-		return name, strings.ReplaceAll(value, "\x00", `\`+quote)
+	name, value = match[1], line[len(match[0]):]
+	if quote := value[0]; strings.IndexByte("\"'`", quote) >= 0 {
+		rest := text[len(match[0])+1:]
+		for i := 0; i < len(rest); i++ {
+			if rest[i] == '\\' {
+				i++
+			} else if rest[i] == quote {
+				// A quote that more text follows on a later line is the start of another value.
+				if after, _, _ := strings.Cut(rest[i+1:], "\n"); i < len(value) || withoutComment(after) == "" {
+					return name, rest[:i]
+				}
+				break
+			}
+		}
+		return name, strings.TrimSuffix(strings.TrimSpace(value[1:]), string(quote))
 	}
-	value, _, _ = strings.Cut(value, " #")
-	return name, strings.TrimSpace(value)
+	if strings.Contains(match[0], "#") && !strings.Contains(match[0], "=") {
+		return "", "" // prose, as in "# Token: ask the team for one"
+	}
+	return name, withoutComment(value)
+}
+
+func withoutComment(text string) string {
+	text, _, _ = strings.Cut(text, " #")
+	text, _, _ = strings.Cut(text, "\t#")
+	return strings.TrimSpace(text)
 }

@@ -64,10 +64,31 @@ func (r *Redactor) snapshot() []known {
 
 // Redact returns text with a mark in place of each secret.
 func (r *Redactor) Redact(text string) string {
-	for _, k := range r.snapshot() {
+	secrets := r.snapshot()
+	for _, k := range secrets {
 		text = strings.ReplaceAll(text, k.text, k.replacement)
 	}
-	return redactShapes(text)
+	return redactShapes(redactClipped(text, secrets))
+}
+
+// redactClipped replaces the start of a secret that was cut off with the rest of a long line.
+func redactClipped(text string, secrets []known) string {
+	const ellipsis = "…"
+	if len(secrets) == 0 || !strings.Contains(text, ellipsis) {
+		return text
+	}
+	pieces := strings.Split(text, ellipsis)
+	for i, piece := range pieces[:len(pieces)-1] {
+		longest := shortestSecret - 1
+		for _, k := range secrets {
+			for n := min(len(k.text), len(piece)); n > longest; n-- {
+				if start, ok := strings.CutSuffix(piece, k.text[:n]); ok {
+					pieces[i], longest = start+mark(k.name), n
+				}
+			}
+		}
+	}
+	return strings.Join(pieces, ellipsis)
 }
 
 // MarkIn returns a mark of this redactor that text holds, or "". Such text must not

@@ -111,3 +111,37 @@ func TestRedactEventLeavesTheOriginalAlone(t *testing.T) {
 		t.Errorf("got %s, and the original is %v", got, setup.Settings)
 	}
 }
+
+func TestSpellingsOfASecret(t *testing.T) {
+	const hidden = "made1up2value3of4a5test"
+	for _, entry := range []string{
+		"DB=jdbc:postgresql://db/app?user=app&password=%s&ssl=true",
+		`DB="Server=db;Password=%s;"`,
+		"DB=https://app:%s@db/?to=a@b.c",
+		"DB=redis://:%s@one,redis://:other@two",
+		"REPO=https://%s@host/x",
+		"DB_PWD=%s",
+		"A_TOKEN=%s\t# a comment",
+		"A_TOKEN: %s",
+		"A_TOKEN=\u00a0%s",
+		"A=1\rA_TOKEN=%s\rB=2",
+		"A_SECRET=\"first-line\n%s\"",
+		"A_SECRET=\"%s\nB=\"a plain value\"",
+		"A=\"stray\nA_TOKEN=%s\nB=\"",
+	} {
+		r, _ := watching(t, "cat > .env <<'END'\n"+strings.Replace(entry, "%s", hidden, 1)+"\n# Token: a plain value\nEND")
+		r.AddVariables([]string{"PWD=/Users/Somebody"})
+		const plain = " a plain value /Users/Somebody"
+		if got := r.Redact(hidden + plain); strings.Contains(got, hidden) || !strings.HasSuffix(got, plain) {
+			t.Errorf("%q: got %q", entry, got)
+		}
+	}
+}
+
+func TestAClippedSecretGoesToo(t *testing.T) {
+	r := &Redactor{}
+	r.AddKey("A_KEY", "made1up2value3of4a5test")
+	if got := r.Redact("made… x made1up2value3of… [clipped]"); got != "made… x [REDACTED:A_KEY]… [clipped]" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"sync"
 )
 
+const shortestToken = 20
+
 // A shape is a kind of token that anyone can recognise.
 type shape struct {
 	name, prefix string
@@ -43,7 +45,6 @@ func isShapeName(name string) bool {
 }
 
 func redactShapes(text string) string {
-	const shortestToken = 20
 	if len(text) < shortestToken {
 		return text
 	}

@@ -2,8 +2,11 @@ package secret
 
 import (
 	"net/url"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -18,27 +21,54 @@ var (
 	plainWords  = []string{"FILE", "PATH", "DIR", "SOCK", "URL", "URI", "HOST", "DOMAIN", "NAME", "USER", "TYPE", "MODE", "METHOD", "PROVIDER", "HEADER", "PREFIX", "ALGORITHM", "TTL", "EXPIRY", "KEYSTORE"}
 )
 
+// parameter matches a setting in a URL's query or in a connection string.
+var parameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[?&;] ?([\w.-]+)=([^&;\s]+)`) })
+
 // secretsIn returns what is secret in a variable: a long value under a secret's
-// name, or the password in a URL.
-func secretsIn(name, value string) []known {
-	if user, password, ok := urlPassword(value); ok {
-		if isPlaceholder(password) || password == user {
-			return nil
+// name, or the passwords in URLs and connection strings.
+func secretsIn(name, value string) (found []known) {
+	whole := func(text string) {
+		if looksRandom(text) {
+			found = append(found, known{text, mark(name), name})
 		}
-		// However short the password is, in its place it is unmistakable.
-		found := []known{{":" + password + "@", ":" + mark(name) + "@", name}}
-		decoded, _ := url.PathUnescape(password)
-		for _, text := range []string{password, decoded} {
-			if looksRandom(text) {
-				found = append(found, known{text, mark(name), name})
+	}
+	escaped := func(text string) {
+		decoded, _ := url.PathUnescape(text)
+		whole(text)
+		whole(decoded)
+	}
+	logins := urlLogins(value)
+	for _, login := range logins {
+		switch user, password, _ := strings.Cut(login, ":"); {
+		case password == "" && len(user) >= shortestToken && strings.ContainsFunc(user, unicode.IsDigit):
+			escaped(user) // a token in the place of a name
+		case password != "" && password != user && !isPlaceholder(password):
+			// However short the password is, in its place it is unmistakable.
+			found = append(found, known{":" + password + "@", ":" + mark(name) + "@", name})
+			escaped(password)
+		}
+	}
+	if strings.Contains(value, "=") && strings.ContainsAny(value, "?;") {
+		for _, match := range parameter().FindAllStringSubmatch(";"+value, -1) {
+			if holdsSecret(match[1], match[2]) {
+				escaped(match[2])
 			}
 		}
-		return found
 	}
-	if isSecretName(name) && looksRandom(value) {
-		return []known{{value, mark(name), name}}
+	if len(logins) == 0 && holdsSecret(name, value) {
+		whole(value)
+		for line := range strings.Lines(value) { // which a tool may print with numbers between them
+			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "-----") && !strings.HasSuffix(line, ",") {
+				whole(line)
+			}
+		}
 	}
-	return nil
+	return found
+}
+
+// holdsSecret goes by the name. PWD is a password, unless it is the working folder.
+func holdsSecret(name, value string) bool {
+	return isSecretName(name) || strings.HasSuffix(strings.ToUpper(name), "PWD") && !filepath.IsAbs(value) && !strings.HasPrefix(value, "/")
 }
 
 func isSecretName(name string) bool {
@@ -77,13 +107,20 @@ func isPath(value string) bool {
 		strings.HasPrefix(value, "/") && (strings.ContainsAny(value, "._-") || value == strings.ToLower(value))
 }
 
-// urlPassword is more liberal than url.Parse, as passwords are often left unescaped.
-func urlPassword(value string) (user, password string, ok bool) {
-	_, rest, isURL := strings.Cut(value, "://")
-	at := strings.LastIndexByte(rest, '@')
-	if !isURL || at < 0 {
-		return "", "", false
+// urlLogins returns what stands before the host in each URL of a value. It is more
+// liberal than url.Parse, as passwords are often left unescaped.
+func urlLogins(value string) (logins []string) {
+	for _, rest := range strings.Split(value, "://")[1:] {
+		authority := rest
+		if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[:end], "@") {
+			authority = rest[:end]
+		}
+		for _, text := range slices.Compact([]string{authority, rest}) {
+			at := strings.LastIndexByte(text, '@')
+			if user, _, _ := strings.Cut(text[:max(at, 0)], ":"); at > 0 && !strings.Contains(user, "/") {
+				logins = append(logins, text[:at])
+			}
+		}
 	}
-	user, password, _ = strings.Cut(rest[:at], ":")
-	return user, password, password != "" && !strings.Contains(user, "/")
+	return logins
 }
