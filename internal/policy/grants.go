@@ -69,10 +69,39 @@ func (j *judgement) pathGrants(s *step) []places.Grant {
 		// To remove a file, or to replace it as sed -i does, is to write its folder.
 		if parent := (places.Grant{Kind: places.Path, Value: filepath.Dir(f.path)}); (f.op >= effect.Move || f.op == effect.Edit) && j.closed(parent) == "" {
 			g = parent
+		} else if parent.Value = nearestFolder(f.path); !exists(f.path) && makers.Has(s.program()) && j.writesOnlyWhatItNames() &&
+			j.closed(parent) == "" && !j.withheld(parent) && !holdsAny(parent.Value, j.credentialPaths()) {
+			g = parent
 		}
 		grants = append(grants, g)
 	}
 	return grants
+}
+
+// makers fail or do something else if their target is there, so it cannot be made for them.
+const makers argv.List = "mkdir mkfifo ln cp mv"
+
+// program returns the name of a step's command, or "" if something can change which code runs.
+func (s *step) program() string {
+	if s.command == nil || len(s.command.Env) > 0 || len(s.command.Args) == 0 {
+		return ""
+	}
+	return s.command.Args[0]
+}
+
+// writesOnlyWhatItNames reports whether a folder can be opened for a call without
+// letting it write more than the user was shown.
+func (j *judgement) writesOnlyWhatItNames() bool {
+	return !slices.ContainsFunc(j.steps, func(s *step) bool {
+		return s.doubt || s.command != nil && s.class != ReadOnly && !(makers+" touch chmod").Has(s.program())
+	})
+}
+
+func nearestFolder(path string) string {
+	for !exists(path) && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	return path
 }
 
 // credentialGrants opens the credentials and agents that a command signs in with,

@@ -5,11 +5,16 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"tenon/internal/places"
 	"tenon/internal/sandbox/hint"
 	"tenon/internal/sandbox/plan"
 )
+
+// tolerantMkdir goes before a command whose granted folder had to be made for it. A
+// call with options still fails, as it could not set the folder's mode.
+const tolerantMkdir = `mkdir() { case " $*" in *" -"*) command mkdir "$@";; *) command mkdir -p "$@";; esac; }; `
 
 // launch starts cmd under the context's confinement, and returns the hooks that go
 // with that. The caller holds r.mu.
@@ -23,6 +28,9 @@ func (r *Runner) launch(ctx context.Context, cmd *exec.Cmd, command string, wait
 		r.planner = plan.NewPlanner(r.options.Places)
 	}
 	p := r.planner.Plan(command, c.Level == Strict, c.Grants)
+	if len(p.Made) > 0 && strings.Contains(command, "mkdir") {
+		cmd.Args[len(cmd.Args)-1] = tolerantMkdir + cmd.Args[len(cmd.Args)-1]
+	}
 	cell, err := r.cells.enter(ctx, cellKey{p.Offline, grantsKey(c.Grants), waited}, p)
 	if err != nil {
 		return hooks{}, err

@@ -118,7 +118,7 @@ func TestPathGrant(t *testing.T) {
 		w.sh(Workspace, "mkdir -p ~/made/deep", "path:~/made").works()
 		w.sh(Workspace, "printf 1 > ~/report.txt", "path:~/report.txt").works()
 		w.wantFile("~/report.txt", "1")
-		w.sh(Workspace, "mkdir ~/plain", "path:~/plain").notes("made " + w.path("~/plain"))
+		w.sh(Workspace, "mkdir -m 700 ~/plain", "path:~/plain").notes("made " + w.path("~/plain"))
 		w.sh(Workspace, "cp -r . ~/data/twin", "path:~/data/twin").fails().asksFor("path:" + w.path("~/data"))
 	})
 }
@@ -137,6 +137,14 @@ func TestHintedPathIsEnough(t *testing.T) {
 		}
 		w.wantFile("~/data/copy", "a project")
 		w.wantFile("~/data/moved", "text")
+	})
+}
+
+func TestMkdirOfAGrantedFolder(t *testing.T) {
+	on(t, all, func(w *world) {
+		w.sh(Workspace, "mkdir ~/new && printf x > ~/new/file", "path:~/new").works()
+		w.wantFile("~/new/file", "x")
+		w.sh(Workspace, "mkdir ~/new", "path:~/new").fails()
 	})
 }
 

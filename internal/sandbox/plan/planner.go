@@ -48,6 +48,7 @@ func (n *Planner) Plan(command string, offline bool, grants []places.Grant) Plan
 	}
 	paths := n.openable(granted[places.Path], p.Protected)
 	n.openUsual(p.Rules)
+	p.Rules.open(paths) // so that nothing is made inside a folder that is granted too
 	for _, path := range paths {
 		if p.Rules.At(path) != Write && makeGranted(path, command) {
 			p.Made = append(p.Made, path)
