@@ -102,6 +102,10 @@ func (s Store) Set(variable, key string) error {
 		}
 	}
 	return s.index.Update(func(all *map[string]entry) error {
+		if (*all)[variable].Place == Keyring && e.Place != Keyring {
+			// Nothing would name it any more. But a keyring that fails is the usual reason to move.
+			_, _ = s.keyring(func() (string, error) { return "", keyring.Delete(service(variable), s.account) })
+		}
 		updated := map[string]entry{}
 		maps.Copy(updated, *all)
 		updated[variable], *all = e, updated
