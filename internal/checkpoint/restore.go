@@ -17,6 +17,7 @@ import (
 var (
 	errNotKept  = errors.New("its earlier content was too large to keep, or has been pruned")
 	errChanged  = errors.New("someone else has changed it since")
+	errTooLarge = errors.New("it is too large to keep a copy of")
 	errRelinked = errors.New("a link has taken the place of its folder")
 )
 
@@ -62,6 +63,9 @@ func sameContent(a, b event.File) bool { return a.ID == b.ID && a.Link == b.Link
 func present(path string) (textfile.State, event.File, error) {
 	if relinked(path) {
 		return textfile.State{}, event.File{}, nil
+	}
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() > textfile.MaxBytes {
+		return textfile.State{}, event.File{}, errTooLarge
 	}
 	state, err := textfile.Load(path)
 	if errors.Is(err, textfile.ErrFolder) || errors.Is(err, syscall.ENOTDIR) {

@@ -70,6 +70,11 @@ func (t *Timeline) rewind(r event.Rewind) {
 // Files returns how many files the turn changed.
 func (t *Turn) Files() int { return len(byPath(t.changes)) }
 
+// Partial reports whether some changes of the turns that stand were never recorded.
+func (t *Timeline) Partial() bool {
+	return slices.ContainsFunc(t.Turns, func(turn *Turn) bool { return !turn.FilesUndone && (turn.partial || turn.killed != nil) })
+}
+
 // Changes returns the net changes of the turns that stand, by path. A file that
 // someone else changed in between has one change for each stretch.
 func (t *Timeline) Changes() (net []event.Change) {

@@ -232,3 +232,25 @@ func TestPruneKeepsWhatWasNeededLately(t *testing.T) {
 		t.Errorf("the store holds %q", got)
 	}
 }
+
+func TestAFileThatACommandChangesAndIgnoresComesBack(t *testing.T) {
+	b := newBench(t, t, "echo a > a; "+gittest.Commit+"echo mine > notes; echo mine > other")
+	want := b.files()
+	b.turn("printf 'notes\\nother\\n' > .gitignore; echo gone > notes")
+	b.undo(0)
+	b.holds(want)
+}
+
+func TestADiffApplies(t *testing.T) {
+	b := newBench(t, t, `printf '\357\273\277x\r\n' > bom; echo a | tee kind private 'a b' "$(printf 'a\tb')" > 'a"b'; `+gittest.Commit)
+	b.turn(`echo more | tee -a bom a?b; rm kind; ln -s bom kind; chmod 600 private`)
+	var patch strings.Builder
+	for _, c := range Fold(b.Log.Events()).Changes() {
+		patch.WriteString(b.Store.Diff(filepath.Base(c.Path), c))
+	}
+	file := filepath.Join(t.TempDir(), "patch")
+	b.must(os.WriteFile(file, []byte(patch.String()), 0o600))
+	if status := b.user("git apply --reverse " + file + " && git status --porcelain"); status != "" {
+		t.Errorf("%s is left of\n%s", status, &patch)
+	}
+}

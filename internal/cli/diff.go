@@ -30,7 +30,11 @@ func newDiff(sys System) *cobra.Command {
 		}
 		diffs := []fileDiff{}
 		var patch strings.Builder
-		for _, c := range checkpoint.Fold(events).Changes() {
+		timeline := checkpoint.Fold(events)
+		if timeline.Partial() {
+			out.warn("%s", unrecorded)
+		}
+		for _, c := range timeline.Changes() {
 			name := workspace.Display(site.Workspace.Root, c.Path)
 			diffs = append(diffs, fileDiff{name, site.Checkpoints().Diff(name, c)})
 			patch.WriteString(diffs[len(diffs)-1].Diff)

@@ -15,6 +15,8 @@ import (
 	"tenon/internal/workspace"
 )
 
+const unrecorded = "Some changes were never recorded: a job ran in the background, a checkpoint failed or Tenon was killed. See git status."
+
 type undoOptions struct {
 	session    string
 	request    checkpoint.Request
@@ -117,7 +119,7 @@ func describeUndo(dir, session string, r checkpoint.Report) (lines []string) {
 		}
 	}
 	if r.Partial {
-		lines = append(lines, "Some changes were never recorded: a job ran in the background, a checkpoint failed or Tenon was killed.")
+		lines = append(lines, unrecorded)
 	}
 	if len(r.Commands) > 0 {
 		lines = append(lines, "What these commands did to ignored files, to git's history or outside the workspace is not undone:")

@@ -87,6 +87,23 @@ func (s *scan) finder() func(name string) fileState {
 	}
 }
 
+// withOwn adds the names of the scan's files to a sorted list.
+func (s *scan) withOwn(names []string) []string {
+	listed, rest := len(names), names
+	for _, f := range s.files {
+		for len(rest) > 0 && rest[0] < f.name {
+			rest = rest[1:]
+		}
+		if f.exists() && (len(rest) == 0 || rest[0] != f.name) {
+			names = append(names, f.name)
+		}
+	}
+	if len(names) > listed {
+		slices.Sort(names)
+	}
+	return names
+}
+
 func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
 	add := func(name string, before, after fileState) {
 		if before.file() != after.file() {
@@ -97,9 +114,6 @@ func (s *scan) changesTo(next *scan, root string) (changes []event.Change) {
 	findBefore, findAfter := s.finder(), next.finder()
 	for _, before := range s.files {
 		after := findAfter(before.name)
-		if after.name == "" && stampOf(filepath.Join(root, before.name)).exists() {
-			continue // not deleted, but ignored from now on
-		}
 		if after.inode != before.inode {
 			moved[before.inode] = true
 		}

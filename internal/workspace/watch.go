@@ -46,7 +46,9 @@ func (w *Workspace) Watch(keep func(id string, data []byte) error, skip ...strin
 }
 
 // Mark notes the state of the files. What changed before it is nobody's change.
-func (t *Watcher) Mark(ctx context.Context) error {
+func (t *Watcher) Mark(ctx context.Context) error { return t.mark(ctx, t.names) }
+
+func (t *Watcher) mark(ctx context.Context, list func(context.Context) ([]string, error)) error {
 	last := t.last
 	t.last = nil // after a failure, an older scan must not stand in
 	next := &scan{began: time.Now()}
@@ -55,7 +57,7 @@ func (t *Watcher) Mark(ctx context.Context) error {
 	if last == nil && t.w.Repo {
 		seeding.Go(func() { held, t.holders = t.w.held(ctx) })
 	}
-	err := next.look(ctx, t.w.Root, t.names, last)
+	err := next.look(ctx, t.w.Root, list, last)
 	seeding.Wait()
 	if err != nil {
 		return err
@@ -91,7 +93,11 @@ func (t *Watcher) names(ctx context.Context) ([]string, error) {
 // error it may still return changes, of which not all can be taken back.
 func (t *Watcher) Changes(ctx context.Context) ([]event.Change, error) {
 	before := t.last
-	if err := t.Mark(ctx); err != nil {
+	err := t.mark(ctx, func(ctx context.Context) ([]string, error) {
+		names, err := t.names(ctx)
+		return before.withOwn(names), err // a command may both change a file and have git ignore it
+	})
+	if err != nil {
 		return nil, err
 	}
 	changes := before.changesTo(t.last, t.w.Root)
