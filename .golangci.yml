@@ -58,6 +58,7 @@ linters:
             - "!**/internal/session/**"
             - "!**/internal/demo/**"
             - "!**/internal/delegate/**"
+            - "!**/internal/worktree/**"
             - "!**/internal/app/**"
             - "!**/internal/cli/**"
           deny:
@@ -70,6 +71,7 @@ linters:
             - {pkg: tenon/internal/demo, desc: features are assembled above}
             - {pkg: tenon/internal/delegate, desc: features are assembled above}
             - {pkg: tenon/internal/review, desc: features are assembled above}
+            - {pkg: tenon/internal/worktree, desc: features are assembled above}
         light-start:
           list-mode: lax
           files: ["**/internal/**", "${base-path}/cmd/tenon/**", "!**/internal/otlp/**"]

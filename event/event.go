@@ -70,6 +70,8 @@ var decoders = map[string]func([]byte) (Body, error){
 	Tasks{}.Kind():      decode[Tasks],
 	Delegation{}.Kind(): decode[Delegation],
 	Report{}.Kind():     decode[Report],
+	Outcome{}.Kind():    decode[Outcome],
+	Branch{}.Kind():     decode[Branch],
 	Retry{}.Kind():      decode[Retry],
 	Call{}.Kind():       decode[Call],
 	CallResult{}.Kind(): decode[CallResult],

@@ -89,6 +89,12 @@ type Result struct {
 	Unproven []string `json:"unproven,omitempty"`
 	// Review is the reviewer's last verdict: pass, fail or unusable.
 	Review string `json:"review,omitempty"`
+	// Attempts and Parts are those of a turn that was done in worktrees.
+	Attempts []Outcome `json:"attempts,omitempty"`
+	Parts    []Outcome `json:"parts,omitempty"`
+	// Branch is the session's own, if it has one, and PullRequest the address of its proposal.
+	Branch      string `json:"branch,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"`
 }
 
 // Stop names an early end of a turn.

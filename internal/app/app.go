@@ -19,6 +19,7 @@ import (
 	"tenon/internal/secret"
 	"tenon/internal/session"
 	"tenon/internal/tools/web"
+	"tenon/internal/worktree"
 )
 
 // Options say which session to open, and how.
@@ -34,8 +35,9 @@ type Options struct {
 	Continue bool
 	Resume   string
 	// Bundle names a file whose session a new one goes on from.
-	Bundle string
-	Copies Copies
+	Bundle   string
+	Copies   Copies
+	Parallel Parallel
 	// Notify is told what the user must know while the session is closed.
 	Notify func(message string)
 
@@ -78,6 +80,10 @@ type assembly struct {
 	evidence  proof.Evidence
 	delegator *delegate.Delegator
 	conclude  []func(*event.Result)
+
+	parts []worktree.Part
+	// branch is nil unless the session has one of its own.
+	branch *branch
 }
 
 // A family is what a session of the user's shares with its children.
@@ -116,7 +122,7 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 		return nil, 0, err
 	}
 	a.Flags = a.past.inherit(a.sources())
-	for _, step := range []func() error{o.Copies.check, a.Configure, a.limit, func() error { return a.connect(ctx) }} {
+	for _, step := range []func() error{o.Copies.check, a.Configure, a.limit, a.planSplit, func() error { return a.connect(ctx) }} {
 		if err := step(); err != nil {
 			return nil, 0, err
 		}
@@ -133,6 +139,10 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 			return nil, 0, err
 		}
 		after = a.log.Last()
+	}
+	a.warn(a.worktrees().Recover(ctx, a.Workspace)...)
+	if err := a.enterBranch(ctx); err != nil {
+		return nil, 0, err
 	}
 	s, err = a.assemble()
 	return s, after, err
@@ -157,7 +167,11 @@ func (a *assembly) locate(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	a.log.Fold(a.past.apply)
-	if own := a.past.setup.Dir; o.Resume != "" && o.Dir == "" && own != "" && own != a.Workspace.Dir {
+	own := a.past.setup.Dir
+	if a.past.branch.Name != "" {
+		own = a.log.Dir // and not the worktree, which is made anew
+	}
+	if o.Resume != "" && o.Dir == "" && own != "" && own != a.Workspace.Dir {
 		_ = a.Close()
 		o.Dir = own
 		if a.Site, err = Locate(ctx, o); err != nil {
@@ -193,6 +207,7 @@ func (a *assembly) limit() (err error) {
 }
 
 func (a *assembly) abandon() {
+	_ = a.branch.leave()
 	if a.log != nil {
 		_ = a.log.Close()
 	}

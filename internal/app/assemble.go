@@ -41,6 +41,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 		a.head()
 	}
 	a.equip()
+	a.policy.Readable = append(a.policy.Readable, a.worktrees().PatchesOf(a.log.ID))
 	a.guard()
 	var err error
 	if a.loop.System, err = a.announce(); err != nil {
@@ -49,14 +50,16 @@ func (a *assembly) assemble() (*session.Session, error) {
 	return session.New(session.Parts{
 		Log: a.log, Admit: a.admit, Run: a.run, Conclude: a.conclude, Questions: a.questions,
 		Release: func() error {
-			return errors.Join(a.toolbox.Runner.Close(), a.writeCopies(), a.Close(), a.Checkpoints().Prune(time.Now()))
+			return errors.Join(a.toolbox.Runner.Close(), a.writeCopies(), a.branch.leave(), a.Close(), a.Checkpoints().Prune(time.Now()))
 		},
 	}), nil
 }
 
 // head sets up what a session of the user's has, and shares with its children.
 func (a *assembly) head() {
-	a.secrets.Watch(a.Workspace.Root, a.Workspace.Dir)
+	if a.branch == nil { // enterBranch has begun to watch the user's own files
+		a.secrets.Watch(a.Workspace.Root, a.Workspace.Dir)
+	}
 	a.id = a.log.ID
 	if a.attended {
 		a.questions = &session.Questions{Log: a.log}
@@ -83,13 +86,16 @@ func (a *assembly) admit(p event.Prompt) (event.Prompt, error) {
 	return p, a.loop.Admit(p)
 }
 
-func (a *assembly) run(ctx context.Context, _ event.Prompt) (event.Result, error) {
-	result, err := a.loop.Run(ctx)
+func (a *assembly) run(ctx context.Context, p event.Prompt) (event.Result, error) {
+	result, err := a.do(ctx, p)
 	if a.delegator != nil {
 		a.delegator.Stop()
 	}
 	spent := a.loop.Spent()
-	result.Steps, result.Tokens, result.Cost = spent.Steps, spent.Tokens, spent.Cost
+	result.Steps, result.Tokens, result.Cost = result.Steps+spent.Steps, spent.Tokens, spent.Cost
+	if a.branch != nil {
+		err = errors.Join(err, a.saveBranch(ctx, p.Text, &result))
+	}
 	return result, err
 }
 

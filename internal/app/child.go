@@ -9,7 +9,6 @@ import (
 	"tenon/internal/journal"
 	"tenon/internal/policy"
 	"tenon/internal/session"
-	"tenon/internal/workspace"
 )
 
 // spawn is the session's session.Spawn.
@@ -35,13 +34,12 @@ func (a *assembly) spawn(ctx context.Context, c session.Child) (event.Result, er
 
 // openChild takes all settings from the parent, whatever the child's folder holds.
 func (a *assembly) openChild(ctx context.Context) (_ *session.Session, err error) {
-	site := *a.parent.Site
-	dir, err := resolveFolder(cmp.Or(a.child.Dir, site.Workspace.Dir))
+	dir, err := resolveFolder(cmp.Or(a.child.Dir, a.parent.Workspace.Dir))
 	if err != nil {
 		return nil, err
 	}
-	site.Workspace, site.Warnings = workspace.Open(ctx, dir, site.commandEnv()), nil
-	a.Site, a.Connection = &site, a.parent.Connection
+	a.Site, a.Connection = a.parent.in(ctx, dir), a.parent.Connection
+	a.Warnings = nil
 	if a.Connection, err = a.reach(ctx, a.routeOf(a.child.Model)); err != nil {
 		return nil, err
 	}
@@ -70,8 +68,4 @@ func (a *assembly) tellParent(body event.Body) {
 	case event.Warning:
 		_ = a.parent.log.Append(event.Warning{Message: a.child.Name + ": " + b.Message})
 	}
-}
-
-func (a *assembly) isolate(context.Context, session.Child) (event.Result, func(context.Context) string, error) {
-	return event.Result{}, nil, errors.New("worktrees are not supported")
 }

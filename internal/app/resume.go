@@ -12,7 +12,8 @@ import (
 
 // past folds a resumed journal into what the new process carries on from.
 type past struct {
-	setup event.Setup
+	setup  event.Setup
+	branch event.Branch
 	// finished says whether the last turn did its task.
 	finished bool
 	prompted bool
@@ -25,6 +26,8 @@ func (p *past) apply(body event.Body) {
 	switch b := body.(type) {
 	case event.Setup:
 		p.setup = b
+	case event.Branch:
+		p.branch = b
 	case event.Prompt:
 		p.finished, p.prompted = false, true
 	case event.Result:

@@ -17,6 +17,7 @@ import (
 	"tenon/internal/policy"
 	"tenon/internal/prompt"
 	"tenon/internal/session"
+	"tenon/internal/worktree"
 )
 
 type runOptions struct {
@@ -56,6 +57,7 @@ func (o *runOptions) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Copies.Trace, "trace", "", "at the end, write the session's events to `FILE`")
 	flags.StringVar(&o.Copies.Bundle, "export", "", "at the end, write the session and its changes to `FILE`, as a bundle")
 	flags.StringVar(&o.Bundle, "bundle", "", "go on from the bundle in `FILE`")
+	addParallel(cmd, &o.Parallel)
 	cmd.MarkFlagsMutuallyExclusive("continue", "resume", "bundle")
 }
 
@@ -101,10 +103,13 @@ func hide(flag *pflag.Flag) { flag.Hidden = true }
 
 func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	// An unset shell variable must not turn into a new session or an unchecked one.
-	for _, name := range []string{"resume", "verify", "cwd", "protect", "bundle", "export", "trace"} {
+	for _, name := range []string{"resume", "verify", "cwd", "protect", "bundle", "export", "trace", "parts"} {
 		if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()+o.Flags[name]) == "" {
 			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
 		}
+	}
+	if err := checkParallel(cmd, o.Parallel); err != nil {
+		return err
 	}
 	task, err := o.task(cmd.Context(), args, sys)
 	if err != nil {
@@ -114,6 +119,8 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	o.Env, o.Notify = sys.Env, func(message string) { v.note("tenon: %s", message) }
 	switch {
 	case task.Text != "":
+	case o.Parallel.Parts != "":
+		task.Text = worktree.NoContext
 	case o.Bundle != "":
 		task.Text = "Go on with the task."
 	case o.Copies != app.Copies{} && (o.Continue || o.Resume != ""):

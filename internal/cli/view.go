@@ -45,6 +45,10 @@ func (v *view) show(e event.Event) {
 		v.note("tenon: %s", describeSetup(b))
 	case event.Warning:
 		v.note("tenon: %s", b.Message)
+	case event.Outcome:
+		v.outcome(b)
+	case event.Branch:
+		v.branch(b)
 	case event.Retry:
 		v.note("tenon: %s; trying again in %v", b.Reason, millis(b.WaitMS))
 	case event.Error:
@@ -82,7 +86,7 @@ func (v *view) progress(body event.Body) {
 
 func (v *view) notice(n event.Notice) {
 	switch n.Source {
-	case "setup", "delegate":
+	case "setup", "delegate", "parallel":
 	case "verify":
 		v.note("  finish rejected")
 	default:
@@ -131,15 +135,20 @@ func (v *view) receipt(r event.Receipt) {
 		outcome += ", reused"
 	}
 	if !r.Passed() && !r.Reused && r.Tail != "" {
-		lines := strings.Split(r.Tail, "\n")
-		for _, line := range lines[max(0, len(lines)-failureLines):] {
-			v.note("    | %s", clip.Line(line, lineWidth))
-		}
+		v.tail(r.Tail)
 	}
 	v.note("  receipt: %s, tree %.12s, output %.12s", outcome, r.Tree, r.Digest)
 	if !r.Passed() && v.said != "" {
 		v.note("  the model had said: %s", clip.Line(v.said, lineWidth))
 		v.said = ""
+	}
+}
+
+// tail shows the end of a failed command's output.
+func (v *view) tail(output string) {
+	lines := strings.Split(output, "\n")
+	for _, line := range lines[max(0, len(lines)-failureLines):] {
+		v.note("    | %s", clip.Line(line, lineWidth))
 	}
 }
 
@@ -177,6 +186,9 @@ func describeResult(r event.Result) string {
 		proof = map[bool]string{true: "verified", false: "not verified"}[*r.Verified]
 	}
 	text := fmt.Sprintf("%s, %s: %s changed, %s, session %s", state, proof, clip.Count(len(r.Changed), "file"), clip.Spending(r.Steps, r.Tokens, r.Cost), r.Session)
+	if r.Branch != "" {
+		text += ", branch " + r.Branch
+	}
 	if len(r.TestsChanged) > 0 {
 		text = "tests changed: " + strings.Join(r.TestsChanged, ", ") + "\n" + text
 	}

@@ -45,6 +45,12 @@ func (f Folders) Sessions() string { return filepath.Join(f.State, "sessions") }
 // Checkpoints returns the folder of the contents that undo needs.
 func (f Folders) Checkpoints() string { return filepath.Join(f.State, "checkpoints") }
 
+// Worktrees returns the folder of the worktrees. Commands work in it, so it is not among Contents.
+func (f Folders) Worktrees() string { return filepath.Join(f.State, "worktrees") }
+
+// Patches returns the folder of what was saved from worktrees.
+func (f Folders) Patches() string { return filepath.Join(f.State, "patches") }
+
 // Consent returns the file of approvals and trust.
 func (f Folders) Consent() string { return filepath.Join(f.State, "consent.json") }
 
@@ -54,7 +60,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Sessions(), f.Checkpoints(), f.Consent(), f.Keys()}
+	return []string{f.UserFile(), f.Agents(), f.Sessions(), f.Checkpoints(), f.Patches(), f.Consent(), f.Keys()}
 }
 
 // ProjectFile returns the path of the settings of the project at root.
