@@ -107,6 +107,44 @@ func TestBranchThatTheUserMovesIsNotOverwritten(t *testing.T) {
 	w.contains(gittest.Sh(t, w.dir, "git log -1 --format=%s --branches=tenon --not main"), "mine")
 }
 
+// The repository is in the home folder, since a temp folder is open to every command.
+func TestCommandInAWorktreeCannotWriteTheUsersFiles(t *testing.T) {
+	w := newWorld(t, call("sh", `{"command":"bash reach.sh"}`), say("done"))
+	w.dir = gittest.Folder(t, w.home, `echo "echo x > '$PWD/new'; echo x > '$PWD/.git/new'; echo tried" > reach.sh`+gittest.Commit)
+	w.run(0, "run", "--yes", "--worktree", "task")
+	w.contains(added(w.lastRequest()), "tried")
+	if made := gittest.Sh(t, w.dir, "find . -name new"); made != "" {
+		t.Errorf("the command wrote %s", made)
+	}
+}
+
+func TestAttemptInUnusualRepositories(t *testing.T) {
+	const change = `{"command":"rm -r d f; echo d > d; mkdir f; echo f > f/g; printf 'b\\r\\n' >> crlf; git init -q inner; echo i > inner/i; git status -s"}`
+	const check = `test -f d && test -f f/g && test -f inner/i && printf 'a\r\nb\r\n' | cmp - crlf`
+	for name, script := range map[string]string{
+		"sha256":     "git init -q --object-format=sha256" + gittest.Commit,
+		"autocrlf":   "git init -q; git config core.autocrlf true" + gittest.Commit,
+		"detached":   gittest.Commit + "git checkout -q --detach",
+		"sparse":     "mkdir far; echo x > far/x" + gittest.Commit + "git sparse-checkout set --sparse-index d",
+		"shallow":    gittest.Commit + "git commit -q --allow-empty -m two; git rev-parse HEAD > .git/shallow",
+		"nested":     gittest.Commit + "git init -q other; echo o > other/o",
+		"linked":     gittest.Commit + "mv .git ../main.git; git -C ../main.git config core.bare true; rm -r ./*; git -C ../main.git worktree add -q \"$PWD\" main",
+		"state here": gittest.Commit,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, call("sh", change), say("done"))
+			w.dir = gittest.Folder(t, w.dir, "mkdir d; echo e > d/e; echo f > f; printf 'a\\r\\n' > crlf\n"+script)
+			p := w.command("run", "--yes", "--best-of", "1", "--verify", check, "task")
+			if name == "state here" {
+				p.Env = append(p.Env, "TENON_HOME="+filepath.Join(w.dir, "state"))
+			}
+			w.must(p.Start())
+			w.contains(w.wait(p, 0).stderr.String(), "finished, verified")
+			w.contains(added(w.lastRequest()), " M crlf")
+		})
+	}
+}
+
 func TestPullRequestNeedsGh(t *testing.T) {
 	w, bin := newWorld(t), t.TempDir()
 	gittest.Sh(t, w.dir, gittest.Commit)

@@ -35,20 +35,21 @@ func newJob(c session.Child) *job { return &job{Outcome: event.Outcome{Name: c.N
 // work runs a job in a worktree of the commit base, and saves what it changed as a patch.
 // Passed, if set, is called as soon as the child has finished.
 func (c *Crew) work(ctx context.Context, j *job, base string, passed func()) error {
-	if ctx.Err() != nil {
+	if err := ctx.Err(); err != nil {
 		j.Status = event.Cancelled
-		return nil
+		return err
 	}
 	t, err := c.open(ctx, slug(j.Name), base, "")
 	if err == nil {
+		var unsaved error
 		j.child.Dir = t.Dir
 		if j.result, err = c.Spawn(ctx, j.child); err == nil && j.result.Finished && passed != nil {
 			passed()
 		}
-		var unsaved error
 		j.Session = j.result.Session
 		if j.Patch, unsaved = t.close(ctx); unsaved != nil {
-			err = errors.Join(err, unsaved)
+			j.Status, j.Reason = event.Failed, unsaved.Error()
+			return unsaved
 		}
 	}
 	switch {
