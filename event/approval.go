@@ -1,7 +1,8 @@
 package event
 
 // Question asks the user whether a call may run or, if Tool is "ask", puts the model's
-// own question, which is the Title. The turn waits for the Answer.
+// own question, which is the Title. If Tool is "verify", it asks whether to adopt the
+// command in Title for the repository. The turn waits for the Answer.
 type Question struct {
 	ID     string `json:"id"`
 	Tool   string `json:"tool"`

@@ -11,6 +11,7 @@ type Delegation struct {
 type Report struct {
 	Session  string  `json:"session"`
 	Agent    string  `json:"agent"`
+	Text     string  `json:"text"`
 	Finished bool    `json:"finished"`
 	Steps    int     `json:"steps"`
 	Tokens   int     `json:"tokens"`

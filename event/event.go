@@ -57,38 +57,29 @@ func (e *Event) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-var decoders = map[string]func([]byte) (Body, error){
-	Session{}.Kind():    decode[Session],
-	Setup{}.Kind():      decode[Setup],
-	Prompt{}.Kind():     decode[Prompt],
-	Notice{}.Kind():     decode[Notice],
-	Reply{}.Kind():      decode[Reply],
-	Aside{}.Kind():      decode[Aside],
-	Mask{}.Kind():       decode[Mask],
-	Summary{}.Kind():    decode[Summary],
-	Clip{}.Kind():       decode[Clip],
-	Tasks{}.Kind():      decode[Tasks],
-	Delegation{}.Kind(): decode[Delegation],
-	Report{}.Kind():     decode[Report],
-	Outcome{}.Kind():    decode[Outcome],
-	Branch{}.Kind():     decode[Branch],
-	Retry{}.Kind():      decode[Retry],
-	Call{}.Kind():       decode[Call],
-	CallResult{}.Kind(): decode[CallResult],
-	Question{}.Kind():   decode[Question],
-	Answer{}.Kind():     decode[Answer],
-	Checkpoint{}.Kind(): decode[Checkpoint],
-	Changed{}.Kind():    decode[Changed],
-	Rewind{}.Kind():     decode[Rewind],
-	Verify{}.Kind():     decode[Verify],
-	Receipt{}.Kind():    decode[Receipt],
-	Warning{}.Kind():    decode[Warning],
-	Result{}.Kind():     decode[Result],
-	Error{}.Kind():      decode[Error],
+var decoders = kinds(
+	of[Session], of[Setup], of[Prompt], of[Notice], of[Reply], of[Aside], of[Mask], of[Summary],
+	of[Clip], of[Tasks], of[Delegation], of[Report], of[Outcome], of[Branch], of[Retry], of[Call],
+	of[CallResult], of[Question], of[Answer], of[Checkpoint], of[Changed], of[Rewind], of[Verify], of[Receipt],
+	of[Warning], of[Result], of[Error], of[Steer], of[Heard], of[Note], of[Shell], of[Live],
+)
+
+type decoder func([]byte) (Body, error)
+
+func of[B Body]() (kind string, decode decoder) {
+	var zero B
+	return zero.Kind(), func(data []byte) (Body, error) {
+		var body B
+		err := json.Unmarshal(data, &body)
+		return body, err
+	}
 }
 
-func decode[B Body](data []byte) (Body, error) {
-	var body B
-	err := json.Unmarshal(data, &body)
-	return body, err
+func kinds(all ...func() (string, decoder)) map[string]decoder {
+	byKind := map[string]decoder{}
+	for _, describe := range all {
+		kind, decode := describe()
+		byKind[kind] = decode
+	}
+	return byKind
 }

@@ -9,7 +9,7 @@ type Session struct {
 	Parent string `json:"parent,omitempty"`
 }
 
-// Setup records what a process runs the session with, each time one opens it.
+// Setup records what a process runs the session with, each time one opens it or a setting changes.
 type Setup struct {
 	// Dir is the working folder, and Root the workspace around it.
 	Dir    string `json:"dir" redact:"no"`
@@ -28,6 +28,11 @@ type Setup struct {
 	Environment string `json:"environment"`
 	// Terms tell the model how its work is checked and limited now.
 	Terms string `json:"terms,omitempty"`
+	// Verify is the command that the user gave, and Fixed the tokens of the prompt and the tools.
+	Verify string `json:"verify,omitempty"`
+	Fixed  int    `json:"fixed"`
+	// Path is the PATH that commands get.
+	Path string `json:"path,omitempty" redact:"no"`
 	// Mode and Sandbox are the limits on calls.
 	Mode    string `json:"mode"`
 	Sandbox string `json:"sandbox"`

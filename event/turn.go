@@ -43,7 +43,7 @@ type Reply struct {
 
 // Aside is a model's answer to a question of Tenon's own, outside the conversation.
 type Aside struct {
-	// Purpose is summary, criteria, review or approval.
+	// Purpose is summary, criteria, review, approval or btw.
 	Purpose string `json:"purpose"`
 	Reply
 }
