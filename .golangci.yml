@@ -60,12 +60,14 @@ linters:
             - "!**/internal/delegate/**"
             - "!**/internal/worktree/**"
             - "!**/internal/app/**"
+            - "!**/internal/worker/**"
+            - "!**/internal/chat/**"
             - "!**/internal/cli/**"
           deny:
             - {pkg: tenon/internal/session, desc: a part does not know the session}
         below-app:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/cli/**"]
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/chat/**", "!**/internal/cli/**"]
           deny:
             - {pkg: tenon/internal/app, desc: only front ends use app}
             - {pkg: tenon/internal/demo, desc: features are assembled above}

@@ -4,6 +4,7 @@ package agent
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"tenon/event"
@@ -12,32 +13,46 @@ import (
 
 // An Agent runs the turns of one session.
 type Agent struct {
+	System string
+	// Record stores an event and passes it to Apply before it returns. It is called
+	// from several goroutines.
+	Record func(event.Body) error
+	// Stream, if set, is told of a reply while it arrives.
+	Stream func(model.Delta)
+	// CacheKey tells providers which requests belong together.
+	CacheKey string
+
+	rig     atomic.Pointer[Rig]
+	history history
+	meter   meter
+	// standIn is used in place of the model with the id down, until back.
+	standIn Model
+	down    string
+	back    time.Time
+	// refused has, by model, the size of the last request that its provider found too long.
+	refused map[string]int
+}
+
+// A Rig is what an agent works with. It never changes, but another can take its place at any time.
+type Rig struct {
 	Model Model
 	// Fallback, if set, gives the model to use while Model is down, and Summarizer the
 	// one that writes summaries in its place.
 	Fallback, Summarizer func(context.Context) (Model, error)
 
-	System string
 	Tools  Toolbox
 	Guards []Guard
 	Gates  []Gate
 	Budget Budget
 	// NoMask and NoSummary switch a stage of context keeping off.
 	NoMask, NoSummary bool
-	// Record stores an event and passes it to Apply before it returns. It is called
-	// from several goroutines.
-	Record func(event.Body) error
-	// CacheKey tells providers which requests belong together.
-	CacheKey string
-
-	history history
-	meter   meter
-	// standIn is the fallback model, which is used until back.
-	standIn Model
-	back    time.Time
-	// refused is the size of the smallest request that a provider found too long, or 0.
-	refused int
 }
+
+// Fit gives the agent a rig, which it uses from its next request or call on.
+func (a *Agent) Fit(r Rig) { a.rig.Store(&r) }
+
+// Rig returns the present rig.
+func (a *Agent) Rig() *Rig { return a.rig.Load() }
 
 // Apply takes in the next event of the session.
 func (a *Agent) Apply(body event.Body) {

@@ -24,16 +24,18 @@ const (
 
 var errDown = errors.New("keeps failing")
 
+func (a *Agent) isDown() bool { return a.down == a.Rig().Model.ID && time.Now().Before(a.back) }
+
 // current returns the model to ask now.
 func (a *Agent) current() Model {
-	if time.Now().Before(a.back) {
+	if a.isDown() {
 		return a.standIn
 	}
-	return a.Model
+	return a.Rig().Model
 }
 
 func (a *Agent) request(messages []*model.Message) model.Request {
-	return model.Request{System: a.System, Tools: a.Tools.Specs(), Messages: messages, CacheKey: a.CacheKey}
+	return model.Request{System: a.System, Tools: a.Rig().Tools.Specs(), Messages: messages, CacheKey: a.CacheKey}
 }
 
 // ask gets and records the next reply. It first makes the conversation fit the window.
@@ -66,9 +68,13 @@ func (t *turn) askOnce(ctx context.Context, noCalls bool) (model.Reply, error) {
 	impatient, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	failures := 0
-	reply, err := t.current().send(impatient, t.Record, request, func(r model.Retry) {
-		if failures++; t.mayFallBack() && r.Wait > 0 && (failures >= failuresBeforeFallback || r.Wait > waitBeforeFallback) {
-			giveUp(errDown)
+	reply, err := t.current().send(impatient, t.Record, request, func(d model.Delta) {
+		if d.Retry != nil && d.Retry.Wait > 0 && t.mayFallBack() {
+			if failures++; failures >= failuresBeforeFallback || d.Retry.Wait > waitBeforeFallback {
+				giveUp(errDown)
+			}
+		} else if t.Stream != nil {
+			t.Stream(d)
 		}
 	})
 	switch {
@@ -88,17 +94,17 @@ func isOutage(err error) bool {
 }
 
 func (t *turn) mayFallBack() bool {
-	return t.Fallback != nil && !t.noFallback && !time.Now().Before(t.back)
+	return t.Rig().Fallback != nil && !t.noFallback && !t.isDown()
 }
 
 // fallBack changes to the fallback model or, failing that, leaves the first one all its retries.
 func (t *turn) fallBack(ctx context.Context, cause error) (err error) {
-	if t.standIn, err = t.Fallback(ctx); err != nil {
+	if t.standIn, err = t.Rig().Fallback(ctx); err != nil {
 		t.noFallback = true
 		return t.warn("the fallback model cannot be used: %v", err)
 	}
-	t.back = time.Now().Add(fallbackSpell)
-	return t.warn("%s is down (%v), so %s stands in for %v", t.Model.ID, cause, t.standIn.ID, fallbackSpell)
+	t.down, t.back = t.Rig().Model.ID, time.Now().Add(fallbackSpell)
+	return t.warn("%s is down (%v), so %s stands in for %v", t.Rig().Model.ID, cause, t.standIn.ID, fallbackSpell)
 }
 
 func (a *Agent) warn(format string, args ...any) error {

@@ -87,9 +87,9 @@ func (a *Agent) nearest() (percent float64, stop event.Stop, limit string) {
 			percent, stop, limit = 100*used/most, s, fmt.Sprintf(format, most)
 		}
 	}
-	consider(float64(spent.Tokens), float64(a.Budget.Tokens), event.StopBudget, "budget of %.0f tokens")
-	consider(spent.Cost, a.Budget.Cost, event.StopBudget, "budget of $%g")
-	consider(float64(spent.Steps), float64(a.Budget.Steps), event.StopMaxSteps, "limit of %.0f steps")
+	consider(float64(spent.Tokens), float64(a.Rig().Budget.Tokens), event.StopBudget, "budget of %.0f tokens")
+	consider(spent.Cost, a.Rig().Budget.Cost, event.StopBudget, "budget of $%g")
+	consider(float64(spent.Steps), float64(a.Rig().Budget.Steps), event.StopMaxSteps, "limit of %.0f steps")
 	return percent, stop, limit
 }
 

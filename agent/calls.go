@@ -18,7 +18,7 @@ func (t *turn) runCalls(ctx context.Context, calls []model.Part) (*event.Result,
 	var running errgroup.Group
 	running.SetLimit(maxParallel)
 	for _, call := range calls {
-		step := t.Tools.Plan(call)
+		step := t.Rig().Tools.Plan(call)
 		if step.Parallel {
 			running.Go(func() error {
 				_, err := t.runCall(ctx, call, step)

@@ -38,7 +38,11 @@ func (h *history) apply(body event.Body) {
 	case event.Result, event.Error:
 		h.turn = 0 // what comes between turns belongs to none
 	}
-	h.events = append(h.events, turnEvent{h.turn, body})
+	if _, isNote := body.(event.Note); isNote { // it outlasts an undo of the turn that it came in
+		h.events = append(h.events, turnEvent{0, body})
+	} else {
+		h.events = append(h.events, turnEvent{h.turn, body})
+	}
 	h.now.apply(body)
 }
 
@@ -64,6 +68,13 @@ func (h *history) messages() []*model.Message {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.now.messages()
+}
+
+// steered reports whether a message of the user's waits.
+func (h *history) steered() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.now.steers) > 0
 }
 
 // snapshot returns the conversation as it is, which later events do not change.

@@ -35,6 +35,15 @@ func (s *step) waited() bool {
 	return slices.ContainsFunc(s.calls, func(call model.Part) bool { return s.results[call.ID].Waited })
 }
 
+// isFreshStart reports whether the model has new words of the user's to go by.
+func isFreshStart(body event.Body) bool {
+	switch body.(type) {
+	case event.Prompt, event.Heard:
+		return true
+	}
+	return false
+}
+
 var seed = maphash.MakeSeed()
 
 func fingerprint(texts ...string) (sum uint64) {
@@ -77,7 +86,7 @@ type Repeats struct {
 
 // Apply takes in the next event.
 func (g *Repeats) Apply(body event.Body) {
-	if _, ok := body.(event.Prompt); ok {
+	if isFreshStart(body) {
 		*g = Repeats{}
 	}
 	g.step.apply(body)
@@ -147,7 +156,7 @@ type Progress struct {
 
 // Apply takes in the next event.
 func (g *Progress) Apply(body event.Body) {
-	if _, ok := body.(event.Prompt); ok {
+	if isFreshStart(body) {
 		*g = Progress{}
 	}
 	g.step.apply(body)

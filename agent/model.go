@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"strings"
 	"time"
 
@@ -20,9 +22,11 @@ type Model struct {
 	Price func() (price model.Price, known bool)
 }
 
+func (m Model) window() int { return cmp.Or(m.Window, math.MaxInt32) }
+
 // Aside puts a question of Tenon's own to the model, and records the answer.
 func (m Model) Aside(ctx context.Context, record func(event.Body) error, purpose string, request model.Request) (model.Reply, error) {
-	reply, err := m.send(ctx, record, request, func(model.Retry) {})
+	reply, err := m.send(ctx, record, request, func(model.Delta) {})
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -30,7 +34,7 @@ func (m Model) Aside(ctx context.Context, record func(event.Body) error, purpose
 }
 
 // send records retries but not the reply. With an error, it returns the words that had arrived.
-func (m Model) send(ctx context.Context, record func(event.Body) error, request model.Request, retrying func(model.Retry)) (event.Reply, error) {
+func (m Model) send(ctx context.Context, record func(event.Body) error, request model.Request, watch func(model.Delta)) (event.Reply, error) {
 	sent := event.Reply{Model: m.ID, Started: time.Now().UTC().Truncate(time.Millisecond)}
 	var partial strings.Builder
 	var err, recordErr error
@@ -39,8 +43,8 @@ func (m Model) send(ctx context.Context, record func(event.Body) error, request 
 		if d.Retry != nil {
 			partial.Reset()
 			recordErr = errors.Join(recordErr, record(event.Retry{Reason: d.Retry.Reason, WaitMS: d.Retry.Wait.Milliseconds()}))
-			retrying(*d.Retry)
 		}
+		watch(d)
 	})
 	if err != nil {
 		cut := model.Message{Role: model.Assistant, Parts: []model.Part{{Kind: model.Text, Text: partial.String()}}}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"tenon/event"
 )
@@ -33,19 +32,17 @@ type room struct {
 }
 
 // room scales the window by how far the provider's count has exceeded the estimate.
-func (a *Agent) room(c conversation, window int) room {
-	if window == 0 {
-		window = math.MaxInt32
-	}
+func (a *Agent) room(c conversation, m Model) room {
+	window := m.window()
 	if c.counted > window { // it was made for another window, or it is no count of one request
 		c.counted = 0
 	}
-	fixed, reserve := a.request(nil).Tokens(), min(window/8, maxReserve)
+	fixed, reserve := a.Fixed(), min(window/8, maxReserve)
 	scale := min(max(float64(c.counted)/float64(fixed+c.estimated), 1), 2)
 	left := func(reserved int) int { return int(float64(window-reserved)/scale) - fixed }
 	r := room{soft: left(reserve * 3 / 2), hard: left(reserve), fixed: fixed, full: !c.rewritten && c.counted > window-reserve*3/2}
-	if a.refused > 0 {
-		r.soft = min(r.soft, max(a.refused*4/5, r.soft/8))
+	if refused := a.refused[m.ID]; refused > 0 {
+		r.soft = min(r.soft, max(refused*4/5, r.soft/8))
 	}
 	return r
 }
@@ -53,21 +50,24 @@ func (a *Agent) room(c conversation, window int) room {
 // Admit refuses a prompt that would leave no room to work in.
 func (a *Agent) Admit(p event.Prompt) error {
 	c := conversation{}.with(p)
-	r := a.room(c, a.Model.Window)
-	if c.tokens() <= r.soft*3/4 {
+	window, fixed := a.Rig().Model.window(), a.Fixed()
+	if c.tokens() <= (window-min(window/8, maxReserve)*3/2-fixed)*3/4 {
 		return nil
 	}
 	return fmt.Errorf("the message has about %d tokens and the instructions %d, too many for a window of %d; "+
-		"put long text in a file and name that, or use a larger --context-window", c.tokens(), r.fixed, a.Model.Window)
+		"put long text in a file and name that, or use a larger --context-window", c.tokens(), fixed, window)
 }
+
+// Fixed returns the estimated tokens of the system prompt and the tools.
+func (a *Agent) Fixed() int { return a.request(nil).Tokens() }
 
 // makeRoom shortens the conversation if need be, in stages that lose more and more.
 func (t *turn) makeRoom(ctx context.Context) error {
 	c := t.history.snapshot()
-	r := t.room(c, t.current().Window)
+	r := t.room(c, t.current())
 	// Only what masking cannot shorten is summarised for its cost alone.
 	wanted := r.soft
-	if !t.NoMask {
+	if !t.Rig().NoMask {
 		wanted = min(wanted, costly)
 	}
 	if c.tokens() <= wanted && !r.full {
@@ -112,13 +112,14 @@ func (t *turn) squeeze(r room) error {
 // shorten answers a provider that found a request too long, whatever the estimate said.
 func (t *turn) shorten(ctx context.Context, refusal error) error {
 	c := t.history.snapshot()
-	t.refused = c.tokens()
-	r := t.room(c, t.current().Window)
-	r.soft, r.hard = min(r.soft, t.refused), min(r.hard, t.refused)
+	refused := c.tokens()
+	t.refused = map[string]int{t.current().ID: refused}
+	r := t.room(c, t.current())
+	r.soft, r.hard = min(r.soft, refused), min(r.hard, refused)
 	done, err := t.mask(r, r.soft/4, worthwhile)
 	if !done && err == nil && c.openTokens() > max(c.closedTokens, r.fixed) {
 		err = t.clipTo(r, c.openTokens()/2)
-		done = t.size() < t.refused
+		done = t.size() < refused
 	}
 	if !done && err == nil {
 		done, err = t.summarise(ctx, r, true)
@@ -159,7 +160,7 @@ func (t *turn) mask(r room, recent int, share float64) (done bool, err error) {
 	c := t.history.snapshot()
 	mask := event.Mask{Calls: c.stale(recent)}
 	after := c.with(mask)
-	if t.NoMask || float64(after.tokens()) >= share*float64(c.tokens()) {
+	if t.Rig().NoMask || float64(after.tokens()) >= share*float64(c.tokens()) {
 		return false, nil
 	}
 	mask.Shrink = r.shrink(c, after)

@@ -29,8 +29,8 @@ func (echoes) Plan(call model.Part) Step {
 func newAgent(window int, stream model.Func) (*Agent, *[]event.Body) {
 	var mu sync.Mutex
 	var events []event.Body
-	a := &Agent{System: strings.Repeat("rule ", 400), Tools: echoes{}}
-	a.Model = Model{Model: stream, Window: window, Price: func() (model.Price, bool) { return model.Price{}, false }}
+	a := &Agent{System: strings.Repeat("rule ", 400)}
+	a.Fit(Rig{Tools: echoes{}, Model: Model{Model: stream, Window: window, Price: func() (model.Price, bool) { return model.Price{}, false }}})
 	a.Record = func(body event.Body) error {
 		mu.Lock()
 		defer mu.Unlock()

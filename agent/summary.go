@@ -27,10 +27,10 @@ const (
 // if that frees much. A note that cannot be used replaces nothing.
 func (t *turn) summarise(ctx context.Context, r room, must bool) (done bool, err error) {
 	c := t.history.snapshot()
-	noteTokens := min(t.room(c, t.current().Window).soft/8, maxNote)
+	noteTokens := min(t.room(c, t.current()).soft/8, maxNote)
 	s := c.planSummary(r, min(r.soft/4, c.tokens()/3, maxRecent))
 	least := c.with(s)
-	if t.NoSummary || len(c.closed) == 0 || !must && float64(least.tokens()+noteTokens) > worthwhile*float64(c.tokens()) && !r.full {
+	if t.Rig().NoSummary || len(c.closed) == 0 || !must && float64(least.tokens()+noteTokens) > worthwhile*float64(c.tokens()) && !r.full {
 		return false, nil
 	}
 	s.Note, err = t.writeNote(ctx, c, noteTokens)
@@ -85,7 +85,7 @@ func (b badNote) Error() string { return "the model's summary " + string(b) }
 func (t *turn) writeNote(ctx context.Context, c conversation, tokens int) (string, error) {
 	writer := t.noteWriter(ctx)
 	question := text(fmt.Sprintf(strings.TrimSpace(summaryPrompt), tokens/2))
-	limit := t.room(c, writer.Window).hard
+	limit := t.room(c, writer).hard
 	var err error
 	for attempt, faults := 0, 0; attempt < summaryAttempts && faults < 2; attempt++ {
 		request := t.request(c.asking(question, limit))
@@ -113,10 +113,10 @@ func (t *turn) writeNote(ctx context.Context, c conversation, tokens int) (strin
 
 // noteWriter returns the summarizer if there is one that works.
 func (t *turn) noteWriter(ctx context.Context) Model {
-	if t.Summarizer == nil {
+	if t.Rig().Summarizer == nil {
 		return t.current()
 	}
-	writer, err := t.Summarizer(ctx)
+	writer, err := t.Rig().Summarizer(ctx)
 	if err != nil {
 		_ = t.warn("the summary model cannot be used: %v", err) // if this fails, so will the next record
 		return t.current()

@@ -43,6 +43,11 @@ func (t *turn) step(ctx context.Context) (*event.Result, error) {
 	if stop, reason := t.exhausted(); stop != "" {
 		return t.lastReport(ctx, stop, reason)
 	}
+	if t.history.steered() {
+		if err := t.Record(event.Heard{}); err != nil {
+			return nil, err
+		}
+	}
 	if text := t.budgetNotice(); text != "" {
 		if err := t.Record(event.Notice{Source: "budget", Text: text}); err != nil {
 			return nil, err
@@ -69,7 +74,9 @@ func (t *turn) step(ctx context.Context) (*event.Result, error) {
 	case text == "":
 		return t.nudge("was empty", "Call a tool to go on, or give your final answer.")
 	}
-	t.nudged = false
+	if t.nudged = false; t.history.steered() {
+		return nil, nil
+	}
 	return t.finish(ctx, text)
 }
 
@@ -84,7 +91,7 @@ func (t *turn) nudge(fault, advice string) (*event.Result, error) {
 
 // check asks each guard whether the model may go on as it does.
 func (t *turn) check(ctx context.Context) (*event.Result, error) {
-	for _, guard := range t.Guards {
+	for _, guard := range t.Rig().Guards {
 		verdict, err := guard.Check(ctx)
 		if verdict.Stuck != "" {
 			return stopped(event.StopStuck, verdict.Stuck, ""), nil
@@ -102,7 +109,7 @@ func (t *turn) check(ctx context.Context) (*event.Result, error) {
 // finish asks each gate whether the model is done.
 func (t *turn) finish(ctx context.Context, text string) (*event.Result, error) {
 	proven := true
-	for _, gate := range t.Gates {
+	for _, gate := range t.Rig().Gates {
 		verdict, err := gate.Judge(ctx, text)
 		switch {
 		case err != nil:

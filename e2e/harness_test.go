@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"tenon/internal/worker"
 	"tenon/model/modeltest"
 )
 
@@ -26,6 +28,7 @@ func newWorld(t *testing.T, replies ...modeltest.Reply) *world {
 	t.Parallel()
 	w := &world{t, t.TempDir(), t.TempDir(), modeltest.NewServer(replies...)}
 	t.Cleanup(func() {
+		stopWorkers(w.home)
 		w.server.Close()
 		checkAccepted(t, w.server)
 	})
@@ -109,4 +112,18 @@ func (w *world) run(code int, args ...string) *process {
 func (p *process) lastLine() gjson.Result {
 	lines := strings.Split(strings.TrimSpace(p.stdout.String()), "\n")
 	return gjson.Parse(lines[len(lines)-1])
+}
+
+// stopWorkers ends the workers that a test has left in its home.
+func stopWorkers(home string) {
+	_ = filepath.WalkDir(home, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "live" {
+			for id := range worker.Registry(path).Live() {
+				if client := worker.Registry(path).Find(id); client != nil {
+					client.Stop(context.Background(), worker.Now)
+				}
+			}
+		}
+		return nil
+	})
 }

@@ -26,6 +26,7 @@ import (
 //	tenon CODE ARG...     run tenon, which must exit with CODE
 //	[!] sent N REGEXP     match what request N (from 1; -1 is the last) adds to the conversation
 //	[!] body N REGEXP     match the whole of request N
+//	session               set $ID to the id of the newest session
 //	requests N            there have been exactly N requests
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -36,13 +37,14 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, cleanEnv(home, server.URL)...)
 			env.Vars = append(env.Vars, "URL="+server.URL, "NL=\n", "TMPDIR="+t.TempDir())
 			env.Defer(func() {
+				stopWorkers(home)
 				server.Close()
 				checkAccepted(t, server)
 			})
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"repo": repo, "reply": reply, "tenon": tenon, "requests": requests,
+			"repo": repo, "reply": reply, "tenon": tenon, "requests": requests, "session": session,
 			"sent": matcher(added), "body": matcher(func(body string) string { return body }),
 		},
 	})
@@ -117,6 +119,11 @@ func tenon(ts *testscript.TestScript, _ bool, args []string) {
 	if code != number(ts, args[0]) {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+func session(ts *testscript.TestScript, _ bool, _ []string) {
+	tenon(ts, false, []string{"0", "sessions", "list", "--json"})
+	ts.Setenv("ID", gjson.Get(ts.ReadFile("stdout"), "0.id").Str)
 }
 
 func requests(ts *testscript.TestScript, _ bool, args []string) {

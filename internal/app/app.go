@@ -7,19 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"tenon/agent"
-	"tenon/event"
-	"tenon/internal/delegate"
-	"tenon/internal/journal"
 	"tenon/internal/policy"
-	"tenon/internal/proof"
 	"tenon/internal/provider"
-	"tenon/internal/review"
 	"tenon/internal/sandbox"
-	"tenon/internal/secret"
 	"tenon/internal/session"
-	"tenon/internal/tools/web"
-	"tenon/internal/worktree"
 )
 
 // Options say which session to open, and how.
@@ -45,6 +36,10 @@ type Options struct {
 	TrustProject bool
 	// Attended says, for a mode, whether somebody will answer questions. It may be nil.
 	Attended func(mode string) bool
+	// Chat gives a session a chat's defaults, and has it record all of its flags.
+	Chat bool
+	// Unshared keeps other processes from reaching it.
+	Unshared bool
 
 	// Connection, if set, replaces the model that the settings choose.
 	Connection *provider.Connection
@@ -60,59 +55,11 @@ func (o Options) Getenv(name string) (value string) {
 	return value
 }
 
-// An assembly is a session in the making.
-type assembly struct {
-	*Site
-	*family
-	// parent is nil for a session of the user's, and child is then empty.
-	parent *assembly
-	child  session.Child
-
-	Connection *provider.Connection
-	log        *journal.Log
-	past       past
-	policy     *policy.Policy
-	// detected is the project's test command, or "".
-	detected string
-
-	loop      *agent.Agent
-	toolbox   *session.Toolbox
-	evidence  proof.Evidence
-	delegator *delegate.Delegator
-	conclude  []func(*event.Result)
-
-	parts []worktree.Part
-	// branch is nil unless the session has one of its own.
-	branch *branch
-}
-
-// A family is what a session of the user's shares with its children.
-type family struct {
-	id       string
-	level    sandbox.Level
-	attended bool
-	// questions is nil if there is nobody to ask.
-	questions *session.Questions
-
-	// main is the model of the user's session.
-	main               *provider.Connection
-	routes             routes
-	reviewer, approver agent.Model
-	// keyenv reads a variable, or the stored key that stands in for it.
-	keyenv    func(string) (string, error)
-	searchKey string
-
-	secrets secret.Redactor
-	taint   web.Taint
-	request review.Request
-	// verifyTurns is nil if verify commands may run at the same time.
-	verifyTurns chan struct{}
-}
-
 // Open starts or resumes a session. The events numbered above after are those of
 // this opening. Every error is one of usage or configuration.
 func Open(ctx context.Context, o Options) (s *session.Session, after int, err error) {
-	a := &assembly{family: &family{}, Connection: o.Connection}
+	a := newAssembly()
+	a.Connection = o.Connection
 	defer func() {
 		if err != nil {
 			a.abandon()
@@ -130,7 +77,7 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 	// Only now, so that a mistake in the settings leaves no empty session behind.
 	if a.log != nil {
 		after = a.log.Last()
-	} else if a.log, err = journal.Store(a.Folders.Sessions()).Create(a.Workspace.Dir); err != nil {
+	} else if a.log, err = a.Sessions().Create(a.Workspace.Dir); err != nil {
 		return nil, 0, err
 	}
 	a.log.DropIfUnused = o.Resume == "" && !o.Continue
@@ -153,7 +100,7 @@ func (a *assembly) locate(ctx context.Context, o Options) (err error) {
 	if a.Site, err = Locate(ctx, o); err != nil {
 		return err
 	}
-	store, id := journal.Store(a.Folders.Sessions()), o.Resume
+	store, id := a.Sessions(), o.Resume
 	if o.Continue {
 		if id, err = store.Latest(a.Workspace.Dir); err != nil {
 			return fmt.Errorf("%w; leave out --continue, or use --resume ID", err)
@@ -162,11 +109,16 @@ func (a *assembly) locate(ctx context.Context, o Options) (err error) {
 	if id == "" {
 		return nil
 	}
+	if reader, err := store.Reader(id); err == nil && !o.Chat {
+		a.Registry().Release(ctx, reader.ID)
+	}
 	var damage string
 	if a.log, damage, err = store.Open(id); err != nil {
 		return err
 	}
-	a.log.Fold(a.past.apply)
+	for _, e := range a.log.Events() {
+		a.past.apply(e.Body)
+	}
 	own := a.past.setup.Dir
 	if a.past.branch.Name != "" {
 		own = a.log.Dir // and not the worktree, which is made anew
@@ -188,7 +140,7 @@ func (a *assembly) limit() (err error) {
 	if a.policy, err = a.Policy(); err != nil {
 		return err
 	}
-	a.attended = a.Attended != nil && a.Attended(string(a.policy.Mode))
+	a.attended = a.Chat || a.Attended != nil && a.Attended(string(a.policy.Mode))
 	if a.level = sandbox.Level(a.Settings.Sandbox); a.level == sandbox.Off {
 		return nil
 	}
@@ -198,12 +150,18 @@ func (a *assembly) limit() (err error) {
 		return nil
 	case a.level != "" || !a.Yes && !a.attended:
 		return fmt.Errorf("there is no sandbox here: %w; pass --sandbox off to run commands without one", missing)
-	case !a.Yes && a.policy.Mode == policy.AcceptEdits:
-		a.policy.Mode = policy.Default
 	}
 	a.level = sandbox.Off
+	a.askWithoutSandbox()
 	a.warn(fmt.Sprintf("commands run without a sandbox: %v", missing))
 	return nil
+}
+
+// askWithoutSandbox lets no command run unasked where there is no sandbox, unless the user chose that.
+func (a *assembly) askWithoutSandbox() {
+	if a.level == sandbox.Off && a.Settings.Sandbox == "" && !a.Yes && a.policy.Mode == policy.AcceptEdits {
+		a.policy.Mode = policy.Default
+	}
 }
 
 func (a *assembly) abandon() {

@@ -10,6 +10,7 @@ import (
 	"tenon/agent"
 	"tenon/event"
 	"tenon/internal/checkpoint"
+	"tenon/internal/clip"
 	"tenon/internal/delegate"
 	"tenon/internal/policy"
 	"tenon/internal/prompt"
@@ -17,8 +18,12 @@ import (
 	"tenon/internal/session"
 )
 
-// defaultTokens is the budget of a turn on a host that is not on loopback.
-const defaultTokens = 300_000
+const (
+	// defaultTokens is the budget of a turn on a host that is not on loopback.
+	defaultTokens = 300_000
+	// liveBytes is how much of a running command's output front ends are shown.
+	liveBytes = 4_000
+)
 
 // Checkpoints returns the store of the contents that undo needs.
 func (s *Site) Checkpoints() checkpoint.Store { return checkpoint.Store(s.Folders.Checkpoints()) }
@@ -27,32 +32,46 @@ func (s *Site) Checkpoints() checkpoint.Store { return checkpoint.Store(s.Folder
 func (s *Site) on(guard string) bool { return !slices.Contains(s.Settings.Off, guard) }
 
 func (a *assembly) assemble() (*session.Session, error) {
-	a.log.Redact = a.secrets.RedactEvent
-	a.detected = proof.Detect(a.Workspace)
-	a.loop = &agent.Agent{
-		Model: modelOf(a.Connection), Fallback: a.route(a.Settings.Fallback), Summarizer: a.route(a.Settings.Roles.Summary),
-		Budget: a.budget(), NoMask: !a.on("mask"), NoSummary: !a.on("summary"), Record: a.log.Append, CacheKey: a.log.ID,
+	a.log.Redact, a.detected = a.secrets.RedactEvent, proof.Detect(a.Workspace)
+	feed := &session.Feed{Output: func() string { return a.secrets.Redact(clip.Output(a.runner.Tail(liveBytes), liveBytes, false)) }}
+	a.loop = &agent.Agent{Record: a.log.Append, Stream: feed.Stream, CacheKey: a.log.ID}
+	for _, fold := range []func(event.Body){a.past.apply, a.loop.Apply, a.evidence.Apply, a.taint.Apply, a.request.Apply, a.seen.Apply} {
+		a.log.Fold(fold)
 	}
-	a.log.Fold(a.loop.Apply)
-	a.log.Fold(a.evidence.Apply)
-	a.log.Fold(a.taint.Apply)
-	a.conclude = append(a.conclude, func(r *event.Result) { a.evidence.Conclude(a.Workspace, r) })
 	if a.parent == nil {
 		a.head()
 	}
-	a.equip()
-	a.policy.Readable = append(a.policy.Readable, a.worktrees().PatchesOf(a.log.ID))
-	a.guard()
-	var err error
-	if a.loop.System, err = a.announce(); err != nil {
+	a.startRunner()
+	a.fit()
+	if err := a.announce(); err != nil {
 		return nil, err
 	}
 	return session.New(session.Parts{
-		Log: a.log, Admit: a.admit, Run: a.run, Conclude: a.conclude, Questions: a.questions,
+		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy,
+		Admit:  func(p event.Prompt) (event.Prompt, error) { return a.now().admit(p) },
+		Run:    func(ctx context.Context, p event.Prompt) (event.Result, error) { return a.now().run(ctx, p) },
+		Handle: func(ctx context.Context, c event.Command) (string, error) { return a.now().handle(ctx, c) },
 		Release: func() error {
-			return errors.Join(a.toolbox.Runner.Close(), a.writeCopies(), a.branch.leave(), a.Close(), a.Checkpoints().Prune(time.Now()))
+			return errors.Join(a.runner.Close(), a.writeCopies(), a.branch.leave(), a.Close(), a.Checkpoints().Prune(time.Now()))
 		},
 	}), nil
+}
+
+// fit puts the assembly to use, in place of the one before.
+func (a *assembly) fit() {
+	a.rig = agent.Rig{
+		Model: modelOf(a.Connection), Fallback: a.route(a.Settings.Fallback), Summarizer: a.route(a.Settings.Roles.Summary),
+		Budget: a.budget(), NoMask: !a.on("mask"), NoSummary: !a.on("summary"),
+	}
+	a.conclude = []func(*event.Result){func(r *event.Result) { a.evidence.Conclude(a.Workspace, r) }}
+	a.equip()
+	a.guard()
+	before := a.fitted.Swap(a)
+	if a.loop.Fit(a.rig); before != nil {
+		for _, stop := range before.unfold {
+			stop()
+		}
+	}
 }
 
 // head sets up what a session of the user's has, and shares with its children.
@@ -60,17 +79,17 @@ func (a *assembly) head() {
 	if a.branch == nil { // enterBranch has begun to watch the user's own files
 		a.secrets.Watch(a.Workspace.Root, a.Workspace.Dir)
 	}
-	a.id = a.log.ID
 	if a.attended {
 		a.questions = &session.Questions{Log: a.log}
 	}
 	if !a.Settings.Worktree.ParallelVerify {
 		a.verifyTurns = make(chan struct{}, 1)
 	}
-	a.log.Fold(a.request.Apply)
 	a.log.Fold(func(body event.Body) {
 		if p, ok := body.(event.Prompt); ok {
 			a.taint.Trust(p.Text)
+		} else if s, ok := body.(event.Steer); ok {
+			a.taint.Trust(s.Text)
 		}
 	})
 	agents, warnings := delegate.Load(a.Folders.Agents(), a.ProjectAgents())
@@ -96,12 +115,15 @@ func (a *assembly) run(ctx context.Context, p event.Prompt) (event.Result, error
 	if a.branch != nil {
 		err = errors.Join(err, a.saveBranch(ctx, p.Text, &result))
 	}
+	for _, conclude := range a.now().conclude {
+		conclude(&result)
+	}
 	return result, err
 }
 
-// announce records how the session is set up, and returns the system prompt. A
-// resumed session keeps its prompt, for the sake of caches, and hears of new terms in a notice.
-func (a *assembly) announce() (system string, err error) {
+// announce records how the session is set up. A session keeps its system prompt, for the
+// sake of caches, and hears of new terms in a notice.
+func (a *assembly) announce() (err error) {
 	c, earlier := a.Connection, a.past.setup
 	terms := prompt.Terms{Protected: a.Settings.Protect, Planning: a.policy.Mode == policy.Plan && a.parent == nil}
 	if a.gated() {
@@ -109,8 +131,8 @@ func (a *assembly) announce() (system string, err error) {
 	}
 	setup := event.Setup{
 		Dir: a.Workspace.Dir, Root: a.Workspace.Root, Host: c.Host, URL: c.BaseURL, API: c.API, Model: c.ModelID, Window: c.Window, Why: c.Why,
-		Settings: lasting(a.sources(), a.Settings, c), Environment: earlier.Environment, Terms: terms.String(),
-		Mode: string(a.policy.Mode), Sandbox: cmp.Or(string(a.level), "on"),
+		Settings: a.lasting(), Environment: earlier.Environment, Terms: terms.String(),
+		Mode: string(a.policy.Mode), Sandbox: cmp.Or(string(a.level), "on"), Verify: terms.Verify, Path: a.Getenv("PATH"),
 	}
 	if a.policy.Yes && a.policy.Mode != policy.Plan {
 		setup.Mode = "yes"
@@ -121,16 +143,20 @@ func (a *assembly) announce() (system string, err error) {
 	} else if setup.Terms != earlier.Terms {
 		notices = append(notices, event.Notice{Source: "setup", Text: prompt.NewTerms(setup.Terms)})
 	}
-	instructions, warnings := prompt.Instructions(a.Workspace)
-	a.warn(warnings...)
-	a.taint.Trust(instructions + "\n" + a.detected + "\n" + a.Settings.Verify)
+	if a.loop.System == "" {
+		instructions, warnings := prompt.Instructions(a.Workspace)
+		a.warn(warnings...)
+		a.taint.Trust(instructions + "\n" + a.detected + "\n" + a.Settings.Verify)
+		a.loop.System = a.secrets.Redact(prompt.System(instructions, a.child.Instructions, setup.Environment))
+	}
+	setup.Fixed = a.loop.Fixed()
 	for _, message := range a.Warnings {
 		notices = append(notices, event.Warning{Message: message})
 	}
 	for _, body := range append([]event.Body{setup}, notices...) {
 		err = errors.Join(err, a.log.Append(body))
 	}
-	return a.secrets.Redact(prompt.System(instructions, a.child.Instructions, setup.Environment)), err
+	return err
 }
 
 func (a *assembly) budget() agent.Budget {

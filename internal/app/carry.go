@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -60,7 +59,7 @@ func (a *assembly) writeCopies() error {
 
 func (a *assembly) export() error {
 	a.secrets.Refresh()
-	bundle, leftOut, err := carry.Exporter{Root: a.Workspace.Root, Store: a.Checkpoints(), Redact: a.secrets.Redact}.Export(a.log)
+	bundle, leftOut, err := carry.Exporter{Root: a.past.setup.Root, Store: a.Checkpoints(), Redact: a.secrets.Redact}.Export(a.log)
 	if err == nil {
 		err = maybe.WriteFile(a.Copies.Bundle, bundle, 0o600)
 	}
@@ -70,18 +69,22 @@ func (a *assembly) export() error {
 	return err
 }
 
-// Copy writes the copies of a session that o resumes, and runs no model.
-func Copy(ctx context.Context, o Options) error {
-	a := &assembly{family: &family{}}
-	defer a.abandon()
-	if err := errors.Join(o.Copies.check(), a.locate(ctx, o)); err != nil {
+// Copy writes the copies of a session, which may be live.
+func (s *Site) Copy(id string, to Copies) (err error) {
+	a := newAssembly()
+	site := *s
+	a.Site, site.Copies = &site, to
+	if a.log, err = s.Sessions().View(id); err != nil {
 		return err
 	}
-	if err := a.Configure(); err != nil {
-		return err
+	for _, e := range a.log.Events() {
+		a.past.apply(e.Body)
 	}
 	a.learnKeys()
-	a.secrets.Watch(a.Workspace.Root, a.Workspace.Dir)
+	a.secrets.Watch(a.past.setup.Root, a.past.setup.Dir)
+	if err := to.check(); err != nil {
+		return err
+	}
 	return a.writeCopies()
 }
 

@@ -20,6 +20,17 @@ import (
 // Keys returns the user's stored keys.
 func (s *Site) Keys() (keystore.Store, error) { return keystore.Open(s.Folders.Keys(), s.Getenv) }
 
+// KeyedEnv returns a getenv in which stored keys stand in for variables that are not set.
+func (s *Site) KeyedEnv() (func(string) string, error) {
+	a := newAssembly()
+	a.Site = s
+	err := a.openKeys()
+	return func(name string) string {
+		value, _ := a.keyenv(name) // it is then missing, which is reported where it is needed
+		return value
+	}, err
+}
+
 // learnKeys makes secrets of the keys in the environment.
 func (a *assembly) learnKeys() {
 	a.secrets.AddVariables(a.Env)

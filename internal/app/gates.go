@@ -36,12 +36,12 @@ func (a *assembly) guard() {
 	case command != "":
 		a.add(true, proof.Required{Prover: prover, Command: command, Confine: func(ctx context.Context) context.Context { return guard.ForUser(ctx, command) }})
 	default:
-		a.add(true, proof.Detected{Prover: prover, Command: a.detected, Clear: guard.ClearCommand})
-		claims.Clear = guard.ClearCommand
+		a.add(true, proof.Detected{Prover: prover, Command: a.detected, Clear: a.clearDetected})
+		claims.Clear = a.clearDetected
 	}
 	a.add(a.on("tests"), &proof.Tests{Evidence: &a.evidence, Workspace: a.Workspace, Store: a.Checkpoints(), Command: command})
 	a.add(a.on("claims") && working, claims)
-	a.add(a.Settings.Review, &review.Gate{Model: a.reviewer, Record: a.log.Append, Request: a.asked(), Work: a.work})
+	a.add(a.Settings.Review, &review.Gate{Model: a.reviewer, Record: a.log.Append, Request: &a.request, Work: a.work})
 }
 
 // add gives a part of the loop each of the roles that it can play.
@@ -50,13 +50,13 @@ func (a *assembly) add(on bool, part any) {
 		return
 	}
 	if fold, ok := part.(interface{ Apply(event.Body) }); ok {
-		a.log.Fold(fold.Apply)
+		a.unfold = append(a.unfold, a.log.Fold(fold.Apply))
 	}
 	if guard, ok := part.(agent.Guard); ok {
-		a.loop.Guards = append(a.loop.Guards, guard)
+		a.rig.Guards = append(a.rig.Guards, guard)
 	}
 	if gate, ok := part.(agent.Gate); ok {
-		a.loop.Gates = append(a.loop.Gates, gate)
+		a.rig.Gates = append(a.rig.Gates, gate)
 	}
 	if c, ok := part.(interface{ Conclude(*event.Result) }); ok {
 		a.conclude = append(a.conclude, c.Conclude)
@@ -65,16 +65,18 @@ func (a *assembly) add(on bool, part any) {
 
 func (a *assembly) prover() *proof.Prover {
 	return &proof.Prover{
-		Log: a.log, Evidence: &a.evidence, Workspace: a.Workspace, Runner: a.toolbox.Runner, Tracker: a.toolbox.Tracker,
+		Log: a.log, Evidence: &a.evidence, Workspace: a.Workspace, Runner: a.runner, Tracker: a.tracker,
 		Limit: cmp.Or(a.Settings.VerifyTimeout, proof.DefaultLimit), TailBytes: a.pageBytes() / 2, Turns: a.verifyTurns,
 	}
 }
 
-// asked folds what this session was asked for, which for a child is its own task.
-func (a *assembly) asked() *review.Request {
-	request := &review.Request{}
-	a.log.Fold(request.Apply)
-	return request
+// clearDetected has a chat ask once for each repository, as a suite can take long. Any other
+// command, and all in a headless run, are judged as the model's own are.
+func (a *assembly) clearDetected(ctx context.Context, command string) (context.Context, error) {
+	if a.Chat && command == proof.Detect(a.Workspace) {
+		return a.toolbox.Guard.Adopt(ctx, command)
+	}
+	return a.toolbox.Guard.ClearCommand(ctx, command)
 }
 
 // work describes the turn's work to a reviewer.

@@ -62,7 +62,7 @@ func (a *assembly) planSplit() (err error) {
 
 // do does a turn's work, in the loop or in worktrees.
 func (a *assembly) do(ctx context.Context, p event.Prompt) (event.Result, error) {
-	limits := worktree.Limits{Budget: a.loop.Budget, Jobs: a.Parallel.Jobs}
+	limits := worktree.Limits{Budget: a.rig.Budget, Jobs: a.Parallel.Jobs}
 	switch {
 	case a.parts != nil:
 		return a.crew().Parts(ctx, p, a.parts, limits)
@@ -80,7 +80,7 @@ func (a *assembly) crew() *worktree.Crew {
 	return &worktree.Crew{
 		Maker: a.maker(), Spawn: a.spawn, Record: a.log.Append,
 		Track: func(ctx context.Context, change func()) error {
-			_, err := a.toolbox.Tracker.Around(ctx, event.ByModel, "", change)
+			_, err := a.tracker.Around(ctx, event.ByModel, "", change)
 			return err
 		},
 		Prove: func(ctx context.Context) (event.Receipt, error) {
@@ -104,9 +104,13 @@ func (s *Site) worktrees() worktree.Store {
 // in returns the site with its settings in another folder, whatever that holds. From a
 // worktree, the site's own files are not to be written. The caller must close it.
 func (s *Site) in(ctx context.Context, dir string) *Site {
+	return s.at(workspace.Open(ctx, dir, s.commandEnv()))
+}
+
+func (s *Site) at(w *workspace.Workspace) *Site {
 	site := *s
-	site.Workspace = workspace.Open(ctx, dir, s.commandEnv())
-	if root := s.Workspace.Root; !workspace.Within(root, dir) {
+	site.Workspace = w
+	if root := s.Workspace.Root; !workspace.Within(root, w.Dir) {
 		literal := regexp.MustCompile(`[*?\[\]{}\\]`).ReplaceAllString(filepath.ToSlash(root), `\$0`)
 		for _, rule := range []string{"edit(//" + strings.TrimPrefix(literal, "/") + ")", "needs(path:" + root + ")"} {
 			site.Settings.Deny = append(slices.Clip(site.Settings.Deny), config.Rule{

@@ -50,7 +50,7 @@ func Replay(ctx context.Context, site *Site, source string) (replay.Report, erro
 	if err != nil {
 		return replay.Report{}, err
 	}
-	a := &assembly{family: &family{}}
+	a := newAssembly()
 	closeSession, err := a.openScratch(ctx, site, root, setup, check)
 	if err != nil {
 		a.abandon()
@@ -80,7 +80,7 @@ func (s *Site) recording(source string) ([]event.Event, error) {
 	data, err := os.ReadFile(source)
 	switch {
 	case err != nil && filepath.Base(source) == source && filepath.Ext(source) == "":
-		return journal.Store(s.Folders.Sessions()).Read(source)
+		return s.Sessions().Read(source)
 	case err != nil:
 		return nil, err
 	case !carry.Is(data):

@@ -46,45 +46,58 @@ var (
 // inherit returns the flags, with the session's earlier choices where none is given now.
 func (p *past) inherit(now config.Sources) map[string]string {
 	earlier := maps.Clone(p.setup.Settings)
-	forget := func(keys ...string) {
-		for _, key := range keys {
-			delete(earlier, key)
-		}
-	}
-	if now.Given("provider") || now.Given("base_url") {
-		forget(modelKeys...)
-	} else if now.Given("model") {
-		forget("context_window")
-	}
-	if p.finished {
-		forget(proofKeys...)
-	} else if now.Given("verify") || now.Given("no_verify") {
-		forget("verify", "no_verify")
-	}
-	flags := map[string]string{}
-	maps.Copy(flags, now.Flags)
-	for key, value := range earlier {
-		if !now.Given(key) {
-			flags[key] = value
-		}
-	}
+	maps.DeleteFunc(earlier, func(key, _ string) bool {
+		return !slices.Contains(modelKeys, key) && (p.finished || !slices.Contains(proofKeys, key))
+	})
+	given := Given(now)
+	flags := Overlay(earlier, given)
+	maps.DeleteFunc(flags, func(key, _ string) bool { // a variable speaks for itself
+		_, isGiven := given[key]
+		_, isFlag := now.Flags[key]
+		return isGiven && !isFlag
+	})
 	return flags
+}
+
+// Given returns the settings that flags and variables give.
+func Given(from config.Sources) map[string]string {
+	given := map[string]string{}
+	maps.Copy(given, from.Flags)
+	for _, key := range config.Keys() {
+		// The lists of a flag and a variable add up, so neither can stand for the other.
+		if value, ok := from.Value(key.Name); ok && !key.Repeats {
+			given[key.Name] = value
+		}
+	}
+	return given
+}
+
+// Overlay returns earlier settings with later ones on top, less those that the later ones outdate.
+func Overlay(earlier, later map[string]string) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, earlier)
+	for key := range later {
+		outdated := map[string][]string{
+			"provider": modelKeys, "base_url": modelKeys, "model": {"context_window"}, "verify": {"no_verify"}, "no_verify": {"verify"},
+		}[key]
+		maps.DeleteFunc(merged, func(key, _ string) bool { return slices.Contains(outdated, key) })
+	}
+	maps.Copy(merged, later)
+	return merged
 }
 
 // lasting returns the choices to record for the next process: those made by flag,
 // by variable or by Tenon itself. Those in files are read afresh.
-func lasting(from config.Sources, s config.Settings, c *provider.Connection) map[string]string {
-	kept := map[string]string{}
-	for _, key := range slices.Concat(modelKeys, proofKeys) {
-		if value, ok := from.Value(key); ok {
-			kept[key] = value
-		}
+func (a *assembly) lasting() map[string]string {
+	kept, s, c := Given(a.sources()), a.Settings, a.Connection
+	if !a.Chat {
+		maps.DeleteFunc(kept, func(key, _ string) bool { return !slices.Contains(modelKeys, key) && !slices.Contains(proofKeys, key) })
 	}
-	if name, address := pinned(s, c); s.Provider == "" && s.BaseURL == "" {
-		kept["provider"], kept["base_url"] = name, address
+	if s.Provider == "" && s.BaseURL == "" {
+		kept["provider"], kept["base_url"] = pinned(s, c)
 		maps.DeleteFunc(kept, func(key, value string) bool { return value == "" && slices.Contains(modelKeys, key) })
-	} else if kept["base_url"] != "" {
-		kept["base_url"] = c.BaseURL // without any password
+	} else if strings.ContainsAny(kept["base_url"], "@?") {
+		kept["base_url"] = c.BaseURL // without its password
 	}
 	if kept["provider"] != "" || kept["base_url"] != "" {
 		kept["model"] = c.ModelID

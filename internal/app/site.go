@@ -91,6 +91,14 @@ func (s *Site) commandEnv() []string {
 	return sandbox.CleanEnv(s.Env, s.keyVariables())
 }
 
+// Mode returns the mode that is set, or else the usual one.
+func (s *Site) Mode() policy.Mode {
+	if s.Chat {
+		return cmp.Or(policy.Mode(s.Settings.Mode), policy.Default)
+	}
+	return cmp.Or(policy.Mode(s.Settings.Mode), policy.AcceptEdits)
+}
+
 // Policy returns the policy that a new session would have. A rule that cannot be
 // read is an error, since leaving it out could allow what it denies.
 func (s *Site) Policy() (*policy.Policy, error) {
@@ -111,16 +119,16 @@ func (s *Site) Policy() (*policy.Policy, error) {
 	}
 	p := &policy.Policy{
 		Protect: s.Settings.Protect,
-		Mode:    cmp.Or(policy.Mode(s.Settings.Mode), policy.AcceptEdits), Yes: s.Yes, Places: s.places(), Repo: s.Workspace,
+		Mode:    s.Mode(), Yes: s.Yes, Places: s.places(), Repo: s.Workspace,
 		Allow: parse(s.Settings.Allow), Ask: parse(s.Settings.Ask), Deny: parse(s.Settings.Deny),
-		Approved: func() []policy.Rule { return s.approved("") },
+		Approved: func() []policy.Rule { return s.Approved("") },
 	}
 	return p, errors.Join(errs...)
 }
 
-// approved is read afresh for each call, so that a revocation holds at once. What
+// Approved returns the approvals that hold in a session. They are read afresh for each call, so that a revocation holds at once. What
 // cannot be read approves nothing.
-func (s *Site) approved(session string) (rules []policy.Rule) {
+func (s *Site) Approved(session string) (rules []policy.Rule) {
 	given, _ := s.Consent.Read()
 	for _, approval := range given.Approvals {
 		if rule, err := policy.ParseRule(approval.Rule); err == nil && (approval.Session == "" || approval.Session == session) {

@@ -17,35 +17,36 @@ import (
 	"tenon/tool"
 )
 
-// equip makes the toolbox.
-func (a *assembly) equip() {
-	a.policy.Readable, a.policy.Fetched = []string{a.resolve(string(a.log.Blobs))}, a.taint.Repeats
-	a.policy.Approved = func() []policy.Rule { return a.approved(a.id) }
-	guard := &session.Guard{Policy: a.policy, Consent: a.Consent, Level: a.level, Questions: a.questions}
-	if a.Settings.ApprovalReviewer {
-		guard.Reviewer = review.Approver{Model: a.approver, Record: a.log.Append, Request: &a.request}.Approves
-	}
-	runner := sandbox.New(sandbox.Options{
+// startRunner makes what runs commands and watches their work.
+func (a *assembly) startRunner() {
+	a.runner = sandbox.New(sandbox.Options{
 		Places: a.policy.Places, Env: a.commandEnv(), Saved: a.log.Blobs.Path("displaced"),
 		Redact: func(output string) string {
 			a.secrets.Refresh()
 			return a.secrets.Redact(output)
 		},
 	})
-	a.toolbox = &session.Toolbox{
-		Guard: guard, Secrets: &a.secrets, Tracker: a.tracker(runner), Check: a.Settings.Check, Runner: runner, PageBytes: a.pageBytes() / 2,
+	a.shell = &shell.Shell{Runner: a.runner, Blobs: a.log.Blobs, PageBytes: func() int { return a.now().pageBytes() / 2 }}
+	store := a.Checkpoints()
+	a.tracker = &checkpoint.Tracker{Log: a.log, Store: store, Watcher: a.Workspace.Watch(store.Keep, a.policy.Places.Own...), Busy: a.runner.Busy}
+	if len(a.policy.Protect) > 0 {
+		a.tracker.Protects, a.tracker.Watcher.Also = a.policy.Protects, a.policy.ProtectedFiles
 	}
-	a.toolbox.Offer(slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) }))
-	a.loop.Tools = a.toolbox
 }
 
-func (a *assembly) tracker(runner *sandbox.Runner) *checkpoint.Tracker {
-	store := a.Checkpoints()
-	t := &checkpoint.Tracker{Log: a.log, Store: store, Watcher: a.Workspace.Watch(store.Keep, a.policy.Places.Own...), Busy: runner.Busy}
-	if len(a.policy.Protect) > 0 {
-		t.Protects, t.Watcher.Also = a.policy.Protects, a.policy.ProtectedFiles
+// equip makes the toolbox.
+func (a *assembly) equip() {
+	a.policy.Readable = []string{a.resolve(string(a.log.Blobs)), a.worktrees().PatchesOf(a.log.ID)}
+	a.policy.Fetched, a.policy.Approved = a.taint.Repeats, func() []policy.Rule { return a.Approved(a.root.log.ID) }
+	guard := &session.Guard{Policy: a.policy, Consent: a.Consent, Level: a.level, Questions: a.questions}
+	if a.Settings.ApprovalReviewer {
+		guard.Reviewer = review.Approver{Model: a.approver, Record: a.log.Append, Request: &a.root.request}.Approves
 	}
-	return t
+	a.toolbox = &session.Toolbox{
+		Guard: guard, Secrets: &a.secrets, Tracker: a.tracker, Check: a.Settings.Check, Runner: a.runner, PageBytes: a.pageBytes() / 2,
+	}
+	a.toolbox.Offer(slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) }))
+	a.rig.Tools = a.toolbox
 }
 
 // lacks reports whether a child's definition leaves a tool out.
@@ -63,18 +64,15 @@ func (a *assembly) pageBytes() int {
 }
 
 func (a *assembly) commonTools() []tool.Tool {
-	seen := &files.Seen{}
-	a.log.Fold(seen.Apply)
 	onFiles := files.Options{
 		Dir: a.Workspace.Dir, Home: a.Folders.Home, PageBytes: a.pageBytes(),
-		Seen: seen.ID, Committed: a.Workspace.Committed,
+		Seen: a.seen.ID, Committed: a.Workspace.Committed,
 		Keep: func(data []byte) error { return a.Checkpoints().Keep(workspace.BlobID(data), data) },
 	}
 	onTree := search.Options{Workspace: a.Workspace, Home: a.Folders.Home, Hides: a.policy.Hides, Redact: a.secrets.Redact, PageBytes: a.pageBytes()}
-	commands := &shell.Shell{Runner: a.toolbox.Runner, Blobs: a.log.Blobs, PageBytes: a.pageBytes() / 2}
 	tools := []tool.Tool{
 		files.Read(onFiles), files.Write(onFiles), files.Edit(onFiles),
-		search.Grep(onTree), search.Glob(onTree), commands.Sh(), commands.Job(), control.GiveUp(),
+		search.Grep(onTree), search.Glob(onTree), a.shell.Sh(), a.shell.Job(), control.GiveUp(),
 	}
 	if a.Connection.Patches {
 		tools = append(tools, files.ApplyPatch(onFiles))
@@ -97,7 +95,8 @@ func (a *assembly) rareTools() []session.Rare {
 		{Tool: web.Fetcher{Clear: a.toolbox.Guard.ClearHost, PageBytes: a.pageBytes()}.Tool(), Hint: "url"}, websearch,
 	}
 	if a.delegator != nil {
-		rare = append(rare, session.Rare{Tool: a.delegator.Tool(), Hint: "a wide search or other task, to a subagent"})
+		rare = append(rare, session.Rare{Tool: a.delegator.Tool(), Hint: "a wide search or other task, to a subagent"},
+			session.Rare{Tool: control.ListSessions(peers{a}), Hint: "this project's"}, session.Rare{Tool: control.SendNote(peers{a}), Hint: "to one"})
 	}
 	return rare
 }

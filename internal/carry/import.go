@@ -77,7 +77,7 @@ func (x Importer) refusal(what string, files []checkpoint.Left) error {
 // nothing that could choose a host, run a command, write a path or stand as proof.
 func adopted(body event.Body) event.Body {
 	switch b := body.(type) {
-	case event.Prompt, event.Reply, event.Call, event.Question, event.Answer, event.Mask, event.Summary, event.Clip, event.Tasks, event.Error:
+	case event.Prompt, event.Steer, event.Heard, event.Note, event.Shell, event.Reply, event.Call, event.Question, event.Answer, event.Mask, event.Summary, event.Clip, event.Tasks, event.Error:
 		return b
 	case event.Notice:
 		if b.Source != "setup" {

@@ -1,10 +1,12 @@
 package checkpoint
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"tenon/event"
+	"tenon/internal/clip"
 )
 
 // A Turn is what undo knows of one prompt and the work on it.
@@ -103,4 +105,19 @@ func byPath(changes []event.Change) map[string][]event.Change {
 		chains[c.Path] = append(chains[c.Path], c)
 	}
 	return chains
+}
+
+// Lines lists the turns.
+func (t *Timeline) Lines() (lines []string) {
+	for _, turn := range t.Turns {
+		state := clip.Count(turn.Files(), "file")
+		if turn.FilesUndone {
+			state += ", undone"
+		}
+		if turn.ConversationUndone {
+			state += ", forgotten"
+		}
+		lines = append(lines, fmt.Sprintf("%3d  %s (%s)", turn.Number, clip.Line(turn.Prompt, 70), state))
+	}
+	return lines
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"tenon/event"
+	"tenon/internal/clip"
 	"tenon/internal/journal"
+	"tenon/internal/workspace"
 )
 
 // ErrNothing means that there is no turn to undo, or no undo to redo.
@@ -35,6 +37,33 @@ type Report struct {
 	Partial bool `json:"partial,omitempty"`
 }
 
+// Unrecorded says what Partial means.
+const Unrecorded = "Some changes were never recorded: a job ran in the background, a checkpoint failed or Tenon was killed. See git status."
+
+// Details says what became of each file, with paths from dir, and what stays as it is.
+func (r Report) Details(dir string) (lines []string) {
+	for _, c := range r.Changes {
+		action := map[bool]string{false: "restored", true: "removed "}[c.After.ID == ""]
+		lines = append(lines, fmt.Sprintf("  %s %s", action, workspace.Display(dir, c.Path)))
+	}
+	for _, left := range r.Left {
+		lines = append(lines, fmt.Sprintf("  left     %s: %s", workspace.Display(dir, left.Path), left.Why))
+		if left.Copy != "" {
+			lines = append(lines, "           the other content is in "+left.Copy)
+		}
+	}
+	if r.Partial {
+		lines = append(lines, Unrecorded)
+	}
+	if len(r.Commands) > 0 {
+		lines = append(lines, "What these commands did to ignored files, to git's history or outside the workspace is not undone:")
+	}
+	for _, command := range r.Commands {
+		lines = append(lines, "  "+clip.Line(command, 160))
+	}
+	return lines
+}
+
 // Left is a file that could not be put back.
 type Left struct {
 	Path string `json:"path"`
@@ -45,6 +74,11 @@ type Left struct {
 
 // Undo takes turns of an idle session back. It never overwrites what someone else changed.
 func (s Store) Undo(log *journal.Log, r Request) (Report, error) {
+	for _, e := range log.Events() {
+		if b, ok := e.Body.(event.Branch); ok {
+			return Report{}, fmt.Errorf("each turn is a commit on the branch %s, so use git to take one back", b.Name)
+		}
+	}
 	timeline := Fold(log.Events())
 	standing := slices.DeleteFunc(slices.Clone(timeline.Turns), func(t *Turn) bool {
 		return t.Number <= r.To || (!r.Files || t.FilesUndone) && (!r.Conversation || t.ConversationUndone)

@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // version is the release that this code leads up to.
@@ -48,7 +49,7 @@ func Main(args []string, sys System) int {
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
 	root := newRoot(sys)
-	root.SetArgs(args)
+	root.SetArgs(withPicker(args))
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok || err == nil {
 		return int(code)
@@ -63,35 +64,41 @@ func Main(args []string, sys System) int {
 
 func newRoot(sys System) *cobra.Command {
 	var o runOptions
+	var c chatOptions
 	var headless bool
 	root := &cobra.Command{
-		Use:           "tenon",
-		Short:         "A coding agent that proves its work",
+		Use:           "tenon [PROMPT]",
+		Long:          "A coding agent that proves its work. With no command it opens a chat, which also takes\nthe settings that tenon run --help lists.",
 		Version:       fullVersion(),
 		Args:          cobra.ArbitraryArgs,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case headless:
+			if headless {
 				return o.run(cmd, args, sys)
-			case len(args) > 0:
-				return fmt.Errorf("unknown command %q; to give a task, use: tenon run %q", args[0], strings.Join(args, " "))
 			}
-			fmt.Fprint(sys.Stderr, cmd.UsageString())
-			return exit(exitUsage)
+			// One word that is nearly a command is a slip, and must not start a turn.
+			if len(args) == 1 && !strings.Contains(args[0], " ") && len(cmd.SuggestionsFor(args[0])) > 0 && cmd.ArgsLenAtDash() < 0 {
+				return fmt.Errorf("unknown command %q; did you mean %s? To send it as a message, use: tenon -- %[1]s", args[0], cmd.SuggestionsFor(args[0])[0])
+			}
+			return c.run(cmd, args, o, sys)
 		},
+		SuggestionsMinimumDistance: 1,
 	}
-	o.register(root)
+	o.register(root, func(string) bool { return true })
 	cobra.EnableCommandSorting = false
-	root.Flags().VisitAll(hide)
+	root.Flags().VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = !slices.Contains([]string{"provider", "model", "mode", "verify", "yes", "continue", "resume", "cwd", "theme"}, flag.Name)
+	})
+	c.register(root, &o)
 	root.Flags().BoolVarP(&headless, "print", "p", false, "the same as tenon run")
 	root.SetOut(sys.Stdout)
 	root.SetErr(sys.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(sys), newDemo(sys), newUndo(sys), newDiff(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
+	root.AddCommand(newRun(sys), newDemo(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
+		newUndo(sys), newDiff(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
 	return root
 }
 

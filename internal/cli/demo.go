@@ -33,7 +33,7 @@ func newDemo(sys System) *cobra.Command {
 			fmt.Fprintf(sys.Stderr, "The model in this demo is scripted. The engine, the edits and the test runs are real.\n\n"+
 				"$ tenon run --verify %q %q\n", demo.Verify, demo.Task)
 			return runTask(cmd.Context(), app.Options{
-				Dir: project,
+				Dir: project, Unshared: true,
 				Yes: true, // so that it also runs where there is no sandbox
 				// None of the user's settings apply, and nothing is left behind.
 				Env:   []string{"PATH=" + os.Getenv("PATH"), "TENON_HOME=" + filepath.Join(temp, "home")},

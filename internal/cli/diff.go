@@ -32,7 +32,7 @@ func newDiff(sys System) *cobra.Command {
 		var patch strings.Builder
 		timeline := checkpoint.Fold(events)
 		if timeline.Partial() {
-			out.warn("%s", unrecorded)
+			out.warn("%s", checkpoint.Unrecorded)
 		}
 		for _, c := range timeline.Changes() {
 			name := workspace.Display(site.Workspace.Root, c.Path)

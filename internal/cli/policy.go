@@ -9,7 +9,6 @@ import (
 
 	"tenon/internal/app"
 	"tenon/internal/config"
-	"tenon/internal/consent"
 	"tenon/tool"
 )
 
@@ -56,49 +55,15 @@ func checkCommand(site *app.Site, out report, args []string) error {
 	}{string(d.Verdict), d.Reason}, fmt.Sprintf("%s: %s", d.Verdict, d.Reason))
 }
 
-type listedRule struct {
-	List   string `json:"list"`
-	Rule   string `json:"rule"`
-	ID     string `json:"id,omitempty"`
-	Reason string `json:"reason,omitempty"`
-	Source string `json:"source"`
-}
-
 func listPolicy(site *app.Site, out report, _ []string) error {
 	if err := out.configure(site); err != nil {
 		return err
 	}
-	given, err := site.Consent.Read()
-	if _, ruleErr := site.Policy(); err != nil || ruleErr != nil {
-		return errors.Join(err, ruleErr)
+	permissions, err := site.Permissions()
+	if err != nil {
+		return err
 	}
-	listing := struct {
-		Rules     []listedRule       `json:"rules"`
-		Approvals []consent.Approval `json:"approvals"`
-		Trusted   []string           `json:"trusted"`
-	}{[]listedRule{}, append([]consent.Approval{}, given.Approvals...), append([]string{}, given.Trusted...)}
-	var lines []string
-	for i, rules := range [][]config.Rule{site.Settings.Deny, site.Settings.Ask, site.Settings.Allow} {
-		list := []string{"deny", "ask", "allow"}[i]
-		for _, r := range rules {
-			listing.Rules = append(listing.Rules, listedRule{list, r.Text, r.ID, r.Reason, r.Source})
-			lines = append(lines, fmt.Sprintf("%-8s  %s  (%s)", list, r.Text, strings.TrimSpace(r.Source+" "+r.ID+" "+r.Reason)))
-		}
-	}
-	for _, a := range given.Approvals {
-		scope := "this repository"
-		if a.Session != "" {
-			scope = "session " + a.Session
-		}
-		lines = append(lines, fmt.Sprintf("approved  %s  (id %s, for %s)", a.Rule, a.ID, scope))
-	}
-	for _, claim := range given.Trusted {
-		lines = append(lines, "trusted   "+claim)
-	}
-	if len(lines) == 0 {
-		lines = []string{"No rules, approvals or trust."}
-	}
-	return out.print(listing, lines...)
+	return out.print(permissions, permissions.Lines()...)
 }
 
 func revokeConsent(site *app.Site, out report, names []string, all bool) (err error) {

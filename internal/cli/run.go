@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,14 +39,14 @@ func newRun(sys System) *cobra.Command {
 			`  git diff | tenon run "review this change"`,
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args, sys) },
 	}
-	o.register(cmd)
+	o.register(cmd, func(key string) bool { return !slices.Contains(chatKeys, key) })
 	return cmd
 }
 
-func (o *runOptions) register(cmd *cobra.Command) {
+func (o *runOptions) register(cmd *cobra.Command, settings func(key string) bool) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addSettings(flags, &o.Options, func(string) bool { return true })
+	addSettings(flags, &o.Options, settings)
 	addPermissions(flags, &o.Options)
 	flags.BoolVar(&o.ask, "ask", false, "put questions to the terminal, where they would be denied")
 	flags.BoolVarP(&o.Continue, "continue", "c", false, "take up this folder's latest session")
@@ -101,12 +102,21 @@ func (s setting) String() string         { return "" }
 
 func hide(flag *pflag.Flag) { flag.Hidden = true }
 
-func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
-	// An unset shell variable must not turn into a new session or an unchecked one.
-	for _, name := range []string{"resume", "verify", "cwd", "protect", "bundle", "export", "trace", "parts"} {
-		if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()+o.Flags[name]) == "" {
+// refuseEmpty keeps an unset shell variable from turning into a new session or an unchecked one.
+func refuseEmpty(cmd *cobra.Command, settings map[string]string) error {
+	for _, name := range []string{"resume", "attach", "verify", "cwd", "protect", "bundle", "export", "trace", "parts"} {
+		if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()+settings[name]) == "" {
 			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
 		}
+	}
+	return nil
+}
+
+func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
+	if err := refuseEmpty(cmd, o.Flags); err != nil {
+		return err
+	} else if o.Resume == pickSession || cmd.Flags().Changed("attach") {
+		return errors.New("name the session with --resume ID; tenon sessions list shows them")
 	}
 	if err := checkParallel(cmd, o.Parallel); err != nil {
 		return err
@@ -124,7 +134,7 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	case o.Bundle != "":
 		task.Text = "Go on with the task."
 	case o.Copies != app.Copies{} && (o.Continue || o.Resume != ""):
-		return app.Copy(cmd.Context(), o.Options)
+		return o.copyOnly(cmd.Context())
 	default:
 		fmt.Fprint(sys.Stderr, cmd.UsageString(), "\n")
 		return errors.New("no task was given")
@@ -137,6 +147,19 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	// A run that was left alone must not wait on a question that its user did not expect.
 	o.Attended = func(mode string) bool { return v.terminal != nil && (o.ask || mode == string(policy.Default)) }
 	return runTask(cmd.Context(), o.Options, task, v)
+}
+
+func (o *runOptions) copyOnly(ctx context.Context) error {
+	site, err := app.Locate(ctx, o.Options)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	_, id, err := findSession(site, o.Resume)
+	if err = errors.Join(err, site.Configure()); err != nil {
+		return err
+	}
+	return site.Copy(id, o.Copies)
 }
 
 func (o *runOptions) task(ctx context.Context, args []string, sys System) (event.Prompt, error) {
@@ -167,17 +190,18 @@ func runTask(ctx context.Context, o app.Options, task event.Prompt, v *view) err
 	if err != nil {
 		return err
 	}
+	closeSession := o.Share(s)
 	spans.send(event.Event{Body: event.Session{ID: s.ID()}})
 	result, err := s.Do(ctx, task, after, func(e event.Event) {
 		v.show(e)
 		spans.send(e)
 		if q, ok := e.Body.(event.Question); ok {
 			if answer, ok := v.terminal.ask(ctx, q); ok {
-				_ = s.Send(answer) // refused only if the turn was interrupted meanwhile
+				_, _ = s.Send(ctx, answer) // refused only if the turn was interrupted meanwhile
 			}
 		}
 	})
-	closeErr := s.Close()
+	closeErr := closeSession()
 	if _, refused := errors.AsType[session.Refusal](err); refused {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tenon/internal/app"
+	"tenon/internal/clip"
 )
 
 // A report is the output of a command that runs no model.
@@ -23,13 +24,13 @@ func (r report) print(value any, lines ...string) error {
 		return enc.Encode(value)
 	}
 	for _, line := range lines {
-		fmt.Fprintln(r.Stdout, printable(line))
+		fmt.Fprintln(r.Stdout, clip.Printable(line))
 	}
 	return nil
 }
 
 func (r report) warn(format string, args ...any) {
-	fmt.Fprintln(r.Stderr, "tenon:", printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(r.Stderr, "tenon:", clip.Printable(fmt.Sprintf(format, args...)))
 }
 
 // configure reads a site's settings, and passes its warnings on.

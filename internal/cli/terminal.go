@@ -5,12 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/term"
 
 	"tenon/event"
+	"tenon/internal/clip"
+	"tenon/internal/plain"
 )
 
 // A terminal is where the user answers questions. Stdin may be busy with a pipe.
@@ -46,68 +47,21 @@ func (t *terminal) close() {
 	}
 }
 
-var choices = []struct {
-	key, label string
-	scope      event.Scope
-}{
-	{"y", "yes", event.Once},
-	{"s", "yes for this session", event.ForSession},
-	{"r", "yes for this repository", event.ForRepository},
-	{"a", "yes in this repository to all of", event.ForRule},
-	{"n", "no; or type what to do instead", ""},
-}
-
 // ask returns false if ctx is done before there is an answer.
 func (t *terminal) ask(ctx context.Context, q event.Question) (event.Answer, bool) {
-	text, cue := describeQuestion(q)
+	text, cue := plain.Describe(q)
 	for {
 		discardTyped(t.in) // keys that were meant for something else must not answer
-		fmt.Fprint(t.out, printable(text), cue)
+		fmt.Fprint(t.out, clip.Printable(text), cue)
 		line, err := unlessDone(ctx, func() (string, error) { return bufio.NewReader(t.in).ReadString('\n') })
 		if err != nil {
 			return event.Answer{ID: q.ID}, ctx.Err() == nil
 		}
-		if answer, ok := parseAnswer(q, strings.TrimSpace(line)); ok {
+		if answer, ok := plain.ParseAnswer(q, strings.TrimSpace(line)); ok {
 			return answer, true
 		}
 		text = ""
 	}
-}
-
-func describeQuestion(q event.Question) (text, cue string) {
-	if q.Tool == "ask" {
-		text = "\n" + q.Title + "\n"
-		for i, option := range q.Options {
-			text += fmt.Sprintf("  %d  %s\n", i+1, option)
-		}
-		return text, "Answer: "
-	}
-	text = fmt.Sprintf("\n%s%s %s\n%s\n", q.Diff, q.Tool, q.Title, q.Reason)
-	for _, c := range choices {
-		if c.scope == event.ForRule {
-			c.label += " " + strings.Join(q.Broad, ", ")
-		}
-		if q.Offers(c.scope) {
-			text += fmt.Sprintf("  %s  %s\n", c.key, c.label)
-		}
-	}
-	return text, "Allow? "
-}
-
-func parseAnswer(q event.Question, line string) (event.Answer, bool) {
-	if q.Tool == "ask" {
-		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(q.Options) {
-			line = q.Options[n-1]
-		}
-		return event.Answer{ID: q.ID, Instruction: line}, line != ""
-	}
-	word := strings.NewReplacer("yes", "y", "no", "n").Replace(strings.ToLower(line))
-	for _, c := range choices {
-		if word == c.key {
-			return event.Answer{ID: q.ID, Allow: c.scope}, q.Offers(c.scope)
-		}
-	}
-	return event.Answer{ID: q.ID, Instruction: line}, len(line) > 1
 }
 
 // unlessDone abandons a read that cannot be interrupted when ctx is done.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,12 +11,8 @@ import (
 
 	"tenon/internal/app"
 	"tenon/internal/checkpoint"
-	"tenon/internal/clip"
 	"tenon/internal/journal"
-	"tenon/internal/workspace"
 )
-
-const unrecorded = "Some changes were never recorded: a job ran in the background, a checkpoint failed or Tenon was killed. See git status."
 
 type undoOptions struct {
 	session    string
@@ -72,6 +69,9 @@ func (o undoOptions) run(site *app.Site, out report) error {
 	if o.list {
 		return listTurns(store, id, out)
 	}
+	if reader, err := store.Reader(id); err == nil {
+		site.Registry().Release(context.Background(), reader.ID)
+	}
 	log, damage, err := store.Open(id)
 	if err != nil {
 		return err
@@ -108,26 +108,7 @@ func describeUndo(dir, session string, r checkpoint.Report) (lines []string) {
 	}
 	describe("conversation", r.Conversation)
 	describe("files", r.Files)
-	for _, c := range r.Changes {
-		action := map[bool]string{false: "restored", true: "removed "}[c.After.ID == ""]
-		lines = append(lines, fmt.Sprintf("  %s %s", action, workspace.Display(dir, c.Path)))
-	}
-	for _, left := range r.Left {
-		lines = append(lines, fmt.Sprintf("  left     %s: %s", workspace.Display(dir, left.Path), left.Why))
-		if left.Copy != "" {
-			lines = append(lines, "           the other content is in "+left.Copy)
-		}
-	}
-	if r.Partial {
-		lines = append(lines, unrecorded)
-	}
-	if len(r.Commands) > 0 {
-		lines = append(lines, "What these commands did to ignored files, to git's history or outside the workspace is not undone:")
-	}
-	for _, command := range r.Commands {
-		lines = append(lines, "  "+clip.Line(command, lineWidth))
-	}
-	return lines
+	return append(lines, r.Details(dir)...)
 }
 
 func listTurns(store journal.Store, id string, out report) error {
@@ -135,17 +116,6 @@ func listTurns(store journal.Store, id string, out report) error {
 	if err != nil {
 		return err
 	}
-	turns := checkpoint.Fold(events).Turns
-	var lines []string
-	for _, turn := range turns {
-		state := clip.Count(turn.Files(), "file")
-		if turn.FilesUndone {
-			state += ", undone"
-		}
-		if turn.ConversationUndone {
-			state += ", forgotten"
-		}
-		lines = append(lines, fmt.Sprintf("%3d  %s (%s)", turn.Number, clip.Line(turn.Prompt, 70), state))
-	}
-	return out.print(append([]*checkpoint.Turn{}, turns...), lines...)
+	timeline := checkpoint.Fold(events)
+	return out.print(append([]*checkpoint.Turn{}, timeline.Turns...), timeline.Lines()...)
 }

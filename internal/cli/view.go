@@ -3,10 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"tenon/event"
 	"tenon/internal/clip"
@@ -75,7 +73,7 @@ func (v *view) progress(body event.Body) {
 	case event.Receipt:
 		v.receipt(b)
 	case event.Result:
-		fmt.Fprintln(v.stdout, printable(b.Text))
+		fmt.Fprintln(v.stdout, clip.Printable(b.Text))
 		v.note("%s", describeResult(b))
 	default:
 		if line := describeAside(body); line != "" {
@@ -153,7 +151,7 @@ func (v *view) tail(output string) {
 }
 
 func (v *view) note(format string, args ...any) {
-	fmt.Fprintln(v.stderr, printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(v.stderr, clip.Printable(fmt.Sprintf(format, args...)))
 }
 
 // failureOf returns the telling end of a failed call's text: a command's status comes last.
@@ -200,17 +198,4 @@ func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond 
 // reportError shows an error that no session has recorded.
 func reportError(sys System, json bool, message string) {
 	newView(sys, json).show(event.Event{Time: time.Now(), Body: event.Error{Message: message}})
-}
-
-// printable spells out control characters, so that no text can drive the terminal.
-func printable(text string) string {
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

@@ -43,6 +43,22 @@ func Keys() []Key {
 	return keys
 }
 
+// Choices returns the values that a key can take, or nil if it takes any.
+func Choices(key string) []string {
+	if field, _ := fieldOf(reflect.TypeFor[Settings](), key); field.Tag.Get("oneof") != "" {
+		return strings.Fields(field.Tag.Get("oneof"))
+	}
+	return nil
+}
+
+// ruleLists can be given to a live session as flags are, with a rule on each line.
+var ruleLists = []string{"allow", "ask", "deny"}
+
+// Settable reports whether Sources.Flags can have a key.
+func Settable(key string) bool {
+	return slices.Contains(ruleLists, key) || slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key })
+}
+
 // fieldOf finds a struct's field by its key.
 func fieldOf(t reflect.Type, key string) (reflect.StructField, error) {
 	var known []string
@@ -87,7 +103,7 @@ func assign(v reflect.Value, tag reflect.StructTag, text string) (err error) {
 	case *float64:
 		*p, err = parseAmount(strings.TrimPrefix(text, "$"))
 	case *time.Duration:
-		*p, err = parseDuration(text)
+		*p, err = ParseDuration(text)
 	default:
 		err = fmt.Errorf("%q stands where indented keys are expected", text)
 	}
@@ -159,15 +175,19 @@ func parseCount(text string) (Count, error) {
 	return Count(math.Round(n * scale)), nil
 }
 
-// parseDuration takes a bare number as seconds.
-func parseDuration(text string) (time.Duration, error) {
+// ParseDuration takes a bare number as seconds.
+func ParseDuration(text string) (time.Duration, error) {
 	spelled := strings.ToLower(text)
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		spelled += "s"
 	}
 	d, err := time.ParseDuration(spelled)
+	if days, ok := strings.CutSuffix(spelled, "d"); ok {
+		d, err = time.ParseDuration(days + "h")
+		d *= 24
+	}
 	if err != nil || d <= 0 {
-		return 0, fmt.Errorf("%q is not a length of time, such as 90s or 10m", text)
+		return 0, fmt.Errorf("%q is not a length of time, such as 90s, 10m or 30d", text)
 	}
 	return d, nil
 }

@@ -51,6 +51,12 @@ func (f Folders) Worktrees() string { return filepath.Join(f.State, "worktrees")
 // Patches returns the folder of what was saved from worktrees.
 func (f Folders) Patches() string { return filepath.Join(f.State, "patches") }
 
+// Live returns the folder of the live sessions' addresses.
+func (f Folders) Live() string { return filepath.Join(f.State, "live") }
+
+// History returns the folder of what was typed in chats.
+func (f Folders) History() string { return filepath.Join(f.State, "history") }
+
 // Consent returns the file of approvals and trust.
 func (f Folders) Consent() string { return filepath.Join(f.State, "consent.json") }
 
@@ -60,7 +66,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Sessions(), f.Checkpoints(), f.Patches(), f.Consent(), f.Keys()}
+	return []string{f.UserFile(), f.Agents(), f.Sessions(), f.Checkpoints(), f.Patches(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 
 // ProjectFile returns the path of the settings of the project at root.

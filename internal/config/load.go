@@ -63,6 +63,11 @@ func Load(from Sources) (s Settings, warning string, err error) {
 			return s, "", err
 		}
 	}
+	for i, rules := range []*[]Rule{&s.Allow, &s.Ask, &s.Deny} {
+		for text := range strings.FieldsFuncSeq(from.Flags[ruleLists[i]], func(r rune) bool { return r == '\n' }) {
+			*rules = append(*rules, Rule{Text: text, Source: "this session"})
+		}
+	}
 	return s, warning, nil
 }
 

@@ -36,6 +36,11 @@ type Settings struct {
 	ApprovalReviewer bool `key:"approval_reviewer" trusted:"" help:"let a second model clear risky calls that are plainly safe"`
 	Off              List `key:"off" value:"NAME" trusted:"" oneof:"clip mask summary claims tests repeat talk progress" help:"switch a guard off"`
 
+	Theme      string        `key:"theme" value:"NAME" oneof:"auto light dark" help:"the chat's colours"`
+	WorkerIdle time.Duration `key:"worker_idle" value:"TIME" help:"how long an idle worker stays (default 10m)"`
+	// Retention is how long a session is kept after its last use. With none, it is kept for good.
+	Retention time.Duration `key:"retention" trusted:""`
+
 	Roles    Roles    `key:"roles" trusted:""`
 	Fallback Route    `key:"fallback" trusted:""`
 	Worktree Worktree `key:"worktree" trusted:""`

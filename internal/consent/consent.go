@@ -29,6 +29,8 @@ type Consent struct {
 	Approvals []Approval `json:"approvals,omitempty"`
 	// Trusted are the project's claims as the user saw them.
 	Trusted []string `json:"trusted,omitempty"`
+	// Adopted says, of each detected test command that a chat has asked about, whether it may run.
+	Adopted map[string]bool `json:"adopted,omitempty"`
 }
 
 // An Approval is a remembered yes.
@@ -55,6 +57,14 @@ func (c Consent) Trusts(claims []string) bool {
 func (s Store) Trust(claims []string) error {
 	return s.update(func(c *Consent) error {
 		c.Trusted = claims
+		return nil
+	})
+}
+
+// Adopt replaces the answers about test commands.
+func (s Store) Adopt(answers map[string]bool) error {
+	return s.update(func(c *Consent) error {
+		c.Adopted = answers
 		return nil
 	})
 }

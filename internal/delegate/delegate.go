@@ -108,7 +108,7 @@ func (d *Delegator) start(ctx context.Context, a Agent, task string, background 
 		taken = agent.Budget{Tokens: taken.Tokens + c.Budget.Tokens, Steps: taken.Steps, Cost: taken.Cost + c.Budget.Cost}
 	}
 	c := &child{background: background, done: make(chan struct{}), Child: session.Child{
-		Name: a.Name, Task: event.Prompt{Text: task}, Budget: d.Parent.Budget.Share(taken, shares),
+		Name: a.Name, Task: event.Prompt{Text: task}, Budget: d.Parent.Rig().Budget.Share(taken, shares),
 		Instructions: strings.TrimSpace(childInstructions + "\n\n" + a.Instructions), Tools: a.Tools, ReadOnly: a.readOnly, Model: a.Model,
 	}}
 	ctx, c.cancel = context.WithCancel(ctx)

@@ -65,6 +65,8 @@ func withImages(body event.Body, change func(text *string, images []model.Image)
 			b.Images = change(&b.Text, slices.Clone(b.Images))
 			return b
 		}
+	case event.Steer:
+		return event.Steer{Prompt: withImages(b.Prompt, change).(event.Prompt)}
 	}
 	return body
 }

@@ -26,7 +26,7 @@ type Log struct {
 	Blobs Blobs
 	// Redact, if set before the first Append, rewrites each event on its way in.
 	Redact func(event.Body) event.Body
-	// DropIfUnused has Close delete a session that never got a prompt, so that it does not
+	// DropIfUnused has Close delete a session that never got a prompt or a note, so that it does not
 	// become its folder's latest.
 	DropIfUnused bool
 
@@ -35,7 +35,7 @@ type Log struct {
 
 	mu     sync.Mutex
 	events []event.Event
-	folds  []func(event.Body)
+	folds  []*func(event.Body)
 	// torn is set while the file does not end with a line break.
 	torn bool
 	// grown is closed and replaced when an event arrives, and nil once the log is closed.
@@ -44,7 +44,9 @@ type Log struct {
 
 // Append writes an event, then applies it to the folds and publishes it. The
 // event survives a kill of the process as soon as Append returns.
-func (l *Log) Append(body event.Body) error {
+func (l *Log) Append(body event.Body) error { return l.append(body, time.Now()) }
+
+func (l *Log) append(body event.Body, at time.Time) error {
 	if l.Redact != nil {
 		body = l.Redact(body)
 	}
@@ -54,7 +56,7 @@ func (l *Log) Append(body event.Body) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := l.next(body)
+	e := l.next(body, at)
 	if err := l.write(e); err != nil {
 		return fmt.Errorf("cannot save the session: %w", err)
 	}
@@ -68,14 +70,14 @@ func (l *Log) End(body event.Body) {
 	if err := l.Append(body); err != nil {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.publish(l.next(event.Error{Message: err.Error()}))
+		l.publish(l.next(event.Error{Message: err.Error()}, time.Now()))
 		return
 	}
 	_ = l.file.Sync() // only narrows what a power cut can take; some file systems refuse it
 }
 
-func (l *Log) next(body event.Body) event.Event {
-	return event.Event{Seq: l.last() + 1, Time: time.Now().Truncate(time.Millisecond), Body: body}
+func (l *Log) next(body event.Body, at time.Time) event.Event {
+	return event.Event{Seq: l.last() + 1, Time: at.Truncate(time.Millisecond), Body: body}
 }
 
 func (l *Log) write(e event.Event) error {
@@ -97,21 +99,26 @@ func (l *Log) publish(e event.Event) {
 	}
 	l.events = append(l.events, e)
 	for _, apply := range l.folds {
-		apply(e.Body)
+		(*apply)(e.Body)
 	}
 	close(l.grown)
 	l.grown = make(chan struct{})
 }
 
 // Fold calls apply with every event so far and with each later one, in order and
-// before Append returns. Apply must not use the log.
-func (l *Log) Fold(apply func(event.Body)) {
+// before Append returns. Apply must not use the log. Stop ends that.
+func (l *Log) Fold(apply func(event.Body)) (stop func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, e := range l.events {
 		apply(e.Body)
 	}
-	l.folds = append(l.folds, apply)
+	l.folds = append(l.folds, &apply)
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.folds = slices.DeleteFunc(l.folds, func(f *func(event.Body)) bool { return f == &apply })
+	}
 }
 
 // Events returns the events so far, which the caller must not change.
@@ -135,20 +142,26 @@ func (l *Log) last() int {
 	return l.events[len(l.events)-1].Seq
 }
 
+// After returns the events numbered above after, and a channel that is closed when there
+// are more. That is nil once the log is closed.
+func (l *Log) After(after int) (events []event.Event, grown <-chan struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	first, _ := slices.BinarySearchFunc(l.events, after+1, func(e event.Event, seq int) int { return e.Seq - seq })
+	return slices.Clip(l.events[first:]), l.grown
+}
+
 // Follow yields the events numbered above after, waiting for new ones until ctx
 // is done or the log is closed. A slow follower loses nothing and holds nobody up.
 func (l *Log) Follow(ctx context.Context, after int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		for seen := 0; ; {
-			l.mu.Lock()
-			events, grown := l.events[seen:], l.grown
-			l.mu.Unlock()
+		for {
+			events, grown := l.After(after)
 			for _, e := range events {
-				if e.Seq > after && !yield(e) {
+				if after = e.Seq; !yield(e) {
 					return
 				}
 			}
-			seen += len(events)
 			if grown == nil {
 				return
 			}
@@ -171,8 +184,16 @@ func (l *Log) Close() error {
 	close(l.grown)
 	l.grown = nil
 	err := errors.Join(l.file.Close(), l.lock.Unlock())
-	if l.DropIfUnused && !slices.ContainsFunc(l.events, func(e event.Event) bool { return e.Body.Kind() == event.Prompt{}.Kind() }) {
+	if l.DropIfUnused && !slices.ContainsFunc(l.events, isUse) {
 		err = errors.Join(err, os.RemoveAll(filepath.Dir(l.file.Name())))
 	}
 	return err
+}
+
+func isUse(e event.Event) bool {
+	switch e.Body.(type) {
+	case event.Prompt, event.Note, event.Shell:
+		return true
+	}
+	return false
 }

@@ -17,6 +17,7 @@ import (
 
 const (
 	logName  = "journal.jsonl"
+	lockName = "lock"
 	idLength = 12
 )
 
@@ -30,7 +31,7 @@ func (s Store) Create(dir string) (*Log, error) {
 
 // CreateChild starts a session for another one. It is never the latest of a folder.
 func (s Store) CreateChild(dir, parent string) (*Log, error) {
-	return s.create(filepath.Join(string(s), "of-"+parent), event.Session{Dir: dir, Parent: parent})
+	return s.create(s.children(parent), event.Session{Dir: dir, Parent: parent})
 }
 
 func (s Store) create(group string, header event.Session) (*Log, error) {
@@ -63,20 +64,59 @@ func (s Store) Open(prefix string) (l *Log, warning string, err error) {
 	return l, warning, err
 }
 
-// Read returns the events of the session whose id starts with prefix, whether or
-// not another process has it open.
-func (s Store) Read(prefix string) ([]event.Event, error) {
+// View returns the session whose id starts with prefix as it is now, whether or not another
+// process has it open. It cannot be appended to, and needs no closing.
+func (s Store) View(prefix string) (*Log, error) {
 	folder, err := s.find(prefix)
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{ID: filepath.Base(folder), Blobs: blobsOf(folder)}
-	if l.file, err = os.Open(filepath.Join(folder, logName)); err != nil {
+	file, err := os.Open(filepath.Join(folder, logName))
+	if err != nil {
 		return nil, err
 	}
-	defer l.file.Close()
-	_, err = l.load(l.file)
-	return l.events, err
+	defer file.Close()
+	l := &Log{ID: filepath.Base(folder), Blobs: blobsOf(folder)}
+	_, err = l.load(file)
+	return l, err
+}
+
+// Read returns the events of a View.
+func (s Store) Read(prefix string) ([]event.Event, error) {
+	l, err := s.View(prefix)
+	if err != nil {
+		return nil, err
+	}
+	return l.events, nil
+}
+
+// Fork returns the id of a new session with the finished turns of another.
+func (s Store) Fork(prefix string) (id string, err error) {
+	from, err := s.View(prefix)
+	if err != nil {
+		return "", err
+	}
+	end := len(from.events)
+	for i, e := range from.events {
+		switch e.Body.(type) {
+		case event.Branch:
+			return "", errors.New("a session on a branch of its own cannot be forked")
+		case event.Prompt:
+			end = i
+		case event.Result, event.Error:
+			end = len(from.events)
+		}
+	}
+	to, err := s.Create(from.Dir)
+	if err != nil {
+		return "", err
+	}
+	for _, e := range from.events[:end] {
+		if _, isHeader := e.Body.(event.Session); !isHeader && err == nil {
+			err = to.append(e.Body, e.Time)
+		}
+	}
+	return to.ID, errors.Join(err, to.Close())
 }
 
 // Latest returns the id of the most recently active session that was started in dir.
@@ -100,20 +140,20 @@ func (s Store) Latest(dir string) (string, error) {
 }
 
 func (s Store) find(prefix string) (string, error) {
-	logs, err := fs.Glob(os.DirFS(string(s)), "*/*")
+	folders, err := s.folders()
 	if err != nil {
 		return "", err
 	}
 	var folder string
 	var ids []string
-	for _, name := range logs {
-		if id := filepath.Base(name); len(id) == idLength && strings.HasPrefix(id, strings.ToLower(prefix)) {
-			folder, ids = filepath.Join(string(s), name), append(ids, id)
+	for _, path := range folders {
+		if id := filepath.Base(path); strings.HasPrefix(id, strings.ToLower(prefix)) && prefix != "" {
+			folder, ids = path, append(ids, id)
 		}
 	}
 	switch len(ids) {
 	case 0:
-		return "", fmt.Errorf("no session id starts with %q; the last line of a run gives its id", prefix)
+		return "", fmt.Errorf("no session id starts with %q; see tenon sessions list --scope all", prefix)
 	case 1:
 		return folder, nil
 	}
@@ -124,3 +164,5 @@ func (s Store) group(dir string) string {
 	sum := sha256.Sum256([]byte(dir))
 	return filepath.Join(string(s), hex.EncodeToString(sum[:6]))
 }
+
+func (s Store) children(parent string) string { return filepath.Join(string(s), "of-"+parent) }

@@ -47,6 +47,8 @@ func (e *Evidence) Apply(body event.Body) {
 		if e.running = false; b.By != event.ByVerify {
 			e.applyChanges(b)
 		}
+	case event.Shell:
+		e.ranSince = true
 	case event.Rewind:
 		e.editedSince = e.editedSince || len(b.Changes) > 0
 		e.concluded = e.concluded || len(b.Files) > 0 && !b.Redo

@@ -41,7 +41,7 @@ func (c connector) choose(ctx context.Context) (*target, error) {
 			return c.named(name, variable+" is set")
 		}
 	}
-	return c.probe(ctx)
+	return c.local(ctx)
 }
 
 // lookUp returns the preset and the entry under hosts that a name stands for.
@@ -144,22 +144,28 @@ func (c connector) atBaseURL() (*target, error) {
 
 // probe looks for a model server on each usual address at once. It sends no key,
 // since anything may be listening there.
-func (c connector) probe(ctx context.Context) (*target, error) {
+func (c connector) probe(ctx context.Context) (running []*target, tried []string, err error) {
 	candidates, err := c.localTargets()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var wg sync.WaitGroup
-	var tried []string
 	for _, t := range candidates {
 		tried = append(tried, t.url.Host)
 		wg.Go(func() { _ = t.list(ctx) }) // most addresses have no server
 	}
 	wg.Wait()
+	return slices.DeleteFunc(candidates, func(t *target) bool { return !t.listed }), tried, nil
+}
 
-	running := slices.DeleteFunc(candidates, func(t *target) bool { return !t.listed })
+// local picks the server that has the model, or else any model.
+func (c connector) local(ctx context.Context) (*target, error) {
+	running, tried, err := c.probe(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if len(running) == 0 {
 		return nil, fmt.Errorf("no model is set up: set OPENAI_API_KEY or ANTHROPIC_API_KEY, "+
 			"start a local server (none answers at %s), or pass --provider or --base-url", strings.Join(tried, ", "))

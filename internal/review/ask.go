@@ -36,6 +36,8 @@ func (r *Request) Apply(body event.Body) {
 	switch b := body.(type) {
 	case event.Prompt:
 		r.turn, r.words = b.Turn, append(r.words, word{b.Turn, b.Text})
+	case event.Steer:
+		r.words = append(r.words, word{r.turn, b.Text})
 	case event.Answer:
 		if b.Instruction != "" {
 			r.words = append(r.words, word{r.turn, b.Instruction})

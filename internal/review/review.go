@@ -48,6 +48,8 @@ type Gate struct {
 func (g *Gate) Apply(body event.Body) {
 	if _, ok := body.(event.Prompt); ok {
 		g.criteria, g.rejections, g.verdict, g.findings = nil, 0, "", ""
+	} else if _, ok := body.(event.Heard); ok {
+		g.criteria = nil
 	}
 }
 

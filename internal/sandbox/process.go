@@ -16,6 +16,7 @@ const stopGrace = time.Second
 // A Process is a shell command together with all that it has started.
 type Process struct {
 	runner *Runner
+	number int
 	mark   string
 	hooks  hooks
 	pid    int

@@ -92,7 +92,7 @@ func (r *Runner) start(ctx context.Context, command string, waited bool) (*Proce
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start the command: %w", err), output.Close())
 	}
-	p := &Process{runner: r, mark: mark, hooks: hooks}
+	p := &Process{runner: r, number: r.started, mark: mark, hooks: hooks}
 	p.follow(cmd, output)
 	r.processes[p] = true
 	r.reaper.watch(r.groups())

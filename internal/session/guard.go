@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"tenon/event"
@@ -73,6 +74,32 @@ func (g *Guard) ask(ctx context.Context, question event.Question, d policy.Decis
 func (g *Guard) ClearCommand(ctx context.Context, command string) (context.Context, error) {
 	action := tool.Action{Title: command, Access: tool.Access{Command: command}}
 	return g.Clear(ctx, "sh", action, g.Policy.Judge("sh", action.Access))
+}
+
+// Adopt makes a test command that Tenon found in the project one of the user's, if they
+// agree. Their answer holds for the repository.
+func (g *Guard) Adopt(ctx context.Context, command string) (context.Context, error) {
+	if d := g.Policy.Judge("sh", tool.Access{Command: command}); d.Verdict == policy.Deny {
+		return nil, denied(d.Reason)
+	}
+	given, err := g.Consent.Read()
+	adopted, asked := given.Adopted[command]
+	if err == nil && !asked {
+		var answer event.Answer
+		answer, err = g.Questions.Ask(ctx, event.Question{
+			Tool: "verify", Title: command,
+			Reason: "Run this after each turn that changes files? Your answer holds for this repository, and /verify changes it.",
+		})
+		if adopted = answer.Allow != ""; err == nil {
+			answers := map[string]bool{command: adopted}
+			maps.Copy(answers, given.Adopted)
+			err = g.Consent.Adopt(answers)
+		}
+	}
+	if err == nil && !adopted {
+		err = errors.New("you turned it down for this repository; /verify auto asks again")
+	}
+	return g.ForUser(ctx, command), err
 }
 
 // ClearHost is Clear for a host that a fetch was redirected to.

@@ -54,12 +54,25 @@ func (q *Questions) set(question event.Question, answers chan event.Answer) {
 	q.open, q.answers = question, answers
 }
 
+// Open returns the question that waits, or nil.
+func (q *Questions) Open() *event.Question {
+	if q == nil {
+		return nil
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.answers == nil {
+		return nil
+	}
+	return new(q.open)
+}
+
 // answer settles the open question. The first answer wins.
 func (q *Questions) answer(a event.Answer) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.answers == nil || a.ID != q.open.ID {
-		return fmt.Errorf("question %q is not open", a.ID)
+		return fmt.Errorf("question %q is not open; someone else may have answered it", a.ID)
 	}
 	if !q.open.Offers(a.Allow) {
 		return fmt.Errorf("this question cannot be answered with %q", a.Allow)

@@ -4,7 +4,7 @@ package session
 import (
 	"context"
 	"errors"
-	"iter"
+	"strings"
 	"sync"
 
 	"tenon/event"
@@ -14,131 +14,228 @@ import (
 // Parts are what a session is made of. The session closes Log and calls Release.
 type Parts struct {
 	Log *journal.Log
-	// Admit completes or refuses a prompt. Run works on it once it is recorded, as agent.Agent does.
+	// Admit completes or refuses a prompt. Run works on it once it is recorded.
 	Admit func(event.Prompt) (event.Prompt, error)
 	Run   func(context.Context, event.Prompt) (event.Result, error)
-	// Conclude fills in the rest of a result.
-	Conclude []func(*event.Result)
+	// Handle carries out the commands that are not about turns, and returns what to tell their sender.
+	Handle func(context.Context, event.Command) (string, error)
 	// Questions is nil if there is nobody to ask.
 	Questions *Questions
+	Feed      *Feed
+	// Jobs reports whether something that the model started still runs.
+	Jobs func() bool
 	// Release ends whatever the parts keep running.
 	Release func() error
 }
 
-// A Session runs one turn at a time. Its methods are safe for concurrent use.
+// A Session does one piece of work at a time. Its methods are safe for concurrent use.
 type Session struct {
 	parts Parts
+	// lifetime is done once the session is closing.
+	lifetime context.Context
+	end      context.CancelFunc
+	working  sync.WaitGroup
 
 	mu sync.Mutex
-	// interrupt ends the running turn. It is nil between turns.
+	// interrupt ends the work in hand. It is nil while there is none.
 	interrupt context.CancelFunc
-	turns     sync.WaitGroup
-	lastTurn  int
+	// stirred is closed and replaced when work begins or ends.
+	stirred chan struct{}
+
+	turns turns
+}
+
+// turns folds how many there have been, and whether a message waits for the model.
+type turns struct {
+	mu      sync.Mutex
+	last    int
+	waiting bool
+}
+
+func (t *turns) apply(body event.Body) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch b := body.(type) {
+	case event.Prompt:
+		t.last, t.waiting = b.Turn, false
+	case event.Steer:
+		t.waiting = true
+	case event.Heard:
+		t.waiting = false
+	}
+}
+
+func (t *turns) state() (last int, waiting bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.last, t.waiting
 }
 
 // New returns an idle session.
 func New(parts Parts) *Session {
-	s := &Session{parts: parts}
-	parts.Log.Fold(func(body event.Body) {
-		if prompt, ok := body.(event.Prompt); ok { // appended only with mu held
-			s.lastTurn = prompt.Turn
-		}
-	})
+	s := &Session{parts: parts, stirred: make(chan struct{})}
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	parts.Log.Fold(s.turns.apply)
+	parts.Log.Fold(parts.Feed.apply)
 	return s
 }
 
 // ID returns the session's id.
 func (s *Session) ID() string { return s.parts.Log.ID }
 
-// Send carries out a command. It does not wait for the turn that a prompt starts.
-func (s *Session) Send(command event.Command) error {
+// A Refusal is the error of a prompt that cannot be worked on. Nothing of it was recorded.
+type Refusal struct{ error }
+
+// ErrClosed is the error of a command that came too late, and had no effect.
+var ErrClosed = errors.New("the session is closed")
+
+// Send carries out a command, and returns what to tell its sender. It does not wait for the
+// turn that a prompt starts. A prompt that comes during a turn steers that.
+func (s *Session) Send(ctx context.Context, command event.Command) (string, error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	if s.lifetime.Err() != nil {
+		s.mu.Unlock()
+		return "", ErrClosed
+	}
+	slow, err := s.accept(ctx, command)
+	s.mu.Unlock()
+	if slow == nil {
+		return "", err
+	}
+	return slow()
+}
+
+// accept carries out a quick command, and returns a slow one to be run without the lock.
+func (s *Session) accept(ctx context.Context, command event.Command) (slow func() (string, error), err error) {
 	switch c := command.(type) {
 	case event.Prompt:
-		return s.startTurn(c)
+		return nil, s.prompt(c)
+	case event.Note:
+		return nil, AddNote(s.parts.Log, c)
 	case event.Answer:
 		if s.parts.Questions == nil {
-			return errors.New("this session asks no questions")
+			return nil, errors.New("this session asks no questions")
 		}
-		return s.parts.Questions.answer(c)
+		return nil, s.parts.Questions.answer(c)
 	case event.Interrupt:
 		if s.interrupt != nil {
 			s.interrupt()
 		}
+		return nil, nil
+	case event.Set, event.Btw: // these can run beside a turn
+		s.working.Add(1)
+		return func() (string, error) {
+			defer s.working.Done()
+			ctx, cancel := context.WithCancel(ctx)
+			defer context.AfterFunc(s.lifetime, cancel)()
+			defer cancel()
+			return s.parts.Handle(ctx, command)
+		}, nil
 	}
-	return nil
-}
-
-// Events yields the events numbered above after, until ctx is done or the session is closed.
-func (s *Session) Events(ctx context.Context, after int) iter.Seq[event.Event] {
-	return s.parts.Log.Follow(ctx, after)
-}
-
-// Close interrupts any turn, and ends all that the session started.
-func (s *Session) Close() error {
-	err := s.Send(event.Interrupt{})
-	s.turns.Wait()
-	return errors.Join(err, s.parts.Release(), s.parts.Log.Close())
-}
-
-func (s *Session) startTurn(prompt event.Prompt) error {
 	if s.interrupt != nil {
-		return errors.New("a turn is running; wait for its end or interrupt it")
+		return nil, errors.New("a turn is running; wait for its end or interrupt it")
 	}
-	prompt, err := s.parts.Admit(prompt)
-	if err != nil {
+	work := s.begin()
+	return func() (string, error) {
+		defer s.finish(work, nil)
+		return s.parts.Handle(work, command)
+	}, nil
+}
+
+func (s *Session) prompt(p event.Prompt) error {
+	if strings.TrimSpace(p.Text) == "" && len(p.Files) == 0 {
+		return Refusal{errors.New("the message is empty")}
+	}
+	p.Images = nil // they come from its files
+	p, err := s.parts.Admit(p)
+	switch {
+	case err != nil:
 		return Refusal{err}
+	case s.interrupt != nil:
+		return s.parts.Log.Append(event.Steer{Prompt: p})
 	}
-	prompt.Turn = s.lastTurn + 1
-	if err := s.parts.Log.Append(prompt); err != nil {
+	return s.startTurn(p)
+}
+
+func (s *Session) startTurn(p event.Prompt) error {
+	last, _ := s.turns.state()
+	p.Turn = last + 1
+	if err := s.parts.Log.Append(p); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	s.interrupt = cancel
-	s.turns.Go(func() {
-		defer cancel()
-		end := s.runTurn(ctx, prompt)
-		// Whoever sees the end may send the next prompt at once.
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.parts.Log.End(end)
-		s.interrupt = nil
-	})
+	work := s.begin()
+	go func() {
+		result, err := s.parts.Run(work, p)
+		if result.Session = s.ID(); err != nil {
+			s.finish(work, event.Error{Message: err.Error()})
+		} else {
+			s.finish(work, result)
+		}
+	}()
 	return nil
 }
 
-// runTurn returns the event that ends the turn.
-func (s *Session) runTurn(ctx context.Context, prompt event.Prompt) event.Body {
-	result, err := s.parts.Run(ctx, prompt)
-	if err != nil {
-		return event.Error{Message: err.Error()}
-	}
-	result.Session = s.ID()
-	for _, conclude := range s.parts.Conclude {
-		conclude(&result)
-	}
-	return result
+// begin marks the session busy. The caller holds s.mu, and later calls finish.
+func (s *Session) begin() (work context.Context) {
+	work, s.interrupt = context.WithCancel(s.lifetime)
+	s.working.Add(1)
+	s.stir()
+	return work
 }
 
-// A Refusal is the error of a prompt that cannot be worked on. Nothing of it was recorded.
-type Refusal struct{ error }
+// finish records the end of a turn, if it is one. Whoever sees that may send the next
+// prompt at once. A message that came too late for the work starts a turn of its own,
+// unless the work was interrupted.
+func (s *Session) finish(work context.Context, end event.Body) {
+	defer s.working.Done()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if end != nil {
+		s.parts.Log.End(end)
+	}
+	_, waiting := s.turns.state()
+	result, isResult := end.(event.Result)
+	goOn := waiting && work.Err() == nil && (end == nil || isResult && result.Stopped == "")
+	s.interrupt()
+	s.interrupt = nil
+	if s.stir(); goOn {
+		_ = s.startTurn(event.Prompt{}) // if it cannot be recorded, the message goes on waiting
+	}
+}
 
-// Do sends a prompt, passes the events numbered above after to watch, and returns the end of
-// the turn. When ctx is done it interrupts the turn, and still waits for that end.
-func (s *Session) Do(ctx context.Context, prompt event.Prompt, after int, watch func(event.Event)) (event.Result, error) {
-	if err := s.Send(prompt); err != nil {
-		return event.Result{}, err
+func (s *Session) stir() {
+	close(s.stirred)
+	s.stirred = make(chan struct{})
+}
+
+// Busy reports whether work is in hand, and returns a channel that is closed when that changes.
+func (s *Session) Busy() (busy bool, changed <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.interrupt != nil, s.stirred
+}
+
+// Retire has an idle session refuse all further commands, and reports whether it was idle.
+func (s *Session) Retire() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.interrupt == nil {
+		s.end()
 	}
-	defer context.AfterFunc(ctx, func() { _ = s.Send(event.Interrupt{}) })()
-	for e := range s.Events(context.WithoutCancel(ctx), after) {
-		watch(e)
-		switch b := e.Body.(type) {
-		case event.Result:
-			return b, nil
-		case event.Error:
-			return event.Result{}, b
-		}
-	}
-	return event.Result{}, errors.New("the session was closed")
+	return s.interrupt == nil
+}
+
+// Question returns the question that waits for an answer, or nil.
+func (s *Session) Question() *event.Question { return s.parts.Questions.Open() }
+
+// HasJobs reports whether closing the session would end something that the model started.
+func (s *Session) HasJobs() bool { return s.parts.Jobs() }
+
+// Close interrupts any work, and ends all that the session started.
+func (s *Session) Close() error {
+	s.mu.Lock()
+	s.end()
+	s.mu.Unlock()
+	s.working.Wait()
+	return errors.Join(s.parts.Release(), s.parts.Log.Close())
 }

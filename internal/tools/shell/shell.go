@@ -29,8 +29,8 @@ const (
 type Shell struct {
 	Runner *sandbox.Runner
 	Blobs  journal.Blobs
-	// PageBytes is the most output that one result may hold.
-	PageBytes int
+	// PageBytes returns the most output that one result may hold.
+	PageBytes func() int
 
 	mu   sync.Mutex
 	jobs []*job
@@ -96,8 +96,8 @@ func (s *Shell) run(ctx context.Context, a shArgs) (event.Output, error) {
 // report takes the process's new output, and puts status and the sandbox's notes after it.
 func (s *Shell) report(p *sandbox.Process, failed bool, status string) event.Output {
 	output := p.Take()
-	text := clip.Output(output, s.PageBytes, failed)
-	if len(output) > s.PageBytes {
+	text := clip.Output(output, s.PageBytes(), failed)
+	if len(output) > s.PageBytes() {
 		if name, err := s.Blobs.Put(output); err == nil {
 			text += fmt.Sprintf("\n[clipped; read or grep the saved output in %s]", s.Blobs.Path(name))
 		}

@@ -1,0 +1,191 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"tenon/event"
+	"tenon/internal/app"
+	"tenon/internal/session"
+	"tenon/internal/worker"
+)
+
+// A conn is a live session, in this process or another.
+type conn interface {
+	Send(ctx context.Context, command event.Command) (string, error)
+	Follow(ctx context.Context, after int) iter.Seq[event.Event]
+}
+
+type ownSession = *session.Session
+
+// A Launch tells a worker which session to open.
+type Launch struct {
+	Dir, Resume       string
+	Flags             map[string]string
+	Yes, TrustProject bool
+}
+
+// Options returns the launch as the options of a process with an environment.
+func (l Launch) Options(env []string) app.Options {
+	return app.Options{Dir: l.Dir, Resume: l.Resume, Flags: l.Flags, Yes: l.Yes, TrustProject: l.TrustProject, Env: env, Chat: true}
+}
+
+// find returns nil if the session is not live.
+func (c *Chat) find() conn {
+	c.mu.Lock()
+	id, own, registry := c.id, c.own, c.site.Registry()
+	c.mu.Unlock()
+	if own != nil {
+		return own
+	} else if id == "" {
+		return nil
+	} else if client := registry.Find(id); client != nil {
+		return client
+	}
+	return nil
+}
+
+// tell sends a command that means nothing to a session that is not live.
+func (c *Chat) tell(ctx context.Context, command event.Command) (err error) {
+	if live := c.find(); live != nil {
+		_, err = live.Send(ctx, command)
+	}
+	return err
+}
+
+// set changes settings on the spot. A session that is not live gets them when it is woken.
+func (c *Chat) set(ctx context.Context, settings map[string]string) error {
+	site, err := c.configured(settings)
+	if err != nil {
+		return err
+	}
+	if live := c.find(); live == nil {
+		_, err = c.want(settings)
+	} else if _, err = live.Send(ctx, event.Set{Settings: settings}); errors.Is(err, session.ErrClosed) {
+		_, err = c.want(settings)
+	}
+	if c.catchUp(); err == nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.settings, c.options.Yes = site.Settings, c.options.Yes && settings["mode"] == ""
+	}
+	return err
+}
+
+// Send wakes the session if need be, and gives it a command.
+func (c *Chat) Send(ctx context.Context, command event.Command) (text string, err error) {
+	const attempts = 3 // a worker may end just as it is found
+	for range attempts {
+		var live conn
+		if live, err = c.wake(ctx); err == nil {
+			text, err = live.Send(ctx, command)
+		}
+		if !errors.Is(err, session.ErrClosed) {
+			break
+		}
+		<-time.After(poll)
+	}
+	c.catchUp()
+	return text, err
+}
+
+// wake returns the live session, with the settings that are wanted.
+func (c *Chat) wake(ctx context.Context) (conn, error) {
+	c.waking.Lock()
+	defer c.waking.Unlock()
+	live := c.find()
+	if client, ok := live.(*worker.Client); ok && (client.Outdated() || c.options.Unshared) && client.Stop(ctx, worker.Idle) {
+		live = nil
+	}
+	c.mu.Lock()
+	wanted := maps.Clone(c.wanted)
+	c.mu.Unlock()
+	var err error
+	if live == nil {
+		live, err = c.start(ctx)
+	} else if len(wanted) > 0 {
+		_, err = live.Send(ctx, event.Set{Settings: wanted})
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.wanted, func(key, value string) bool { return wanted[key] == value })
+	c.hurry()
+	return live, nil
+}
+
+func (c *Chat) start(ctx context.Context) (conn, error) {
+	c.mu.Lock()
+	launch, env := Launch{Dir: c.site.Workspace.Dir, Resume: c.id, Flags: c.flags(), Yes: c.options.Yes, TrustProject: c.options.TrustProject}, c.options.Env
+	if c.options.Elsewhere && c.setup.Path != "" {
+		env = append(slices.Clip(env), "PATH="+c.setup.Path)
+	}
+	if !c.used && !c.options.Elsewhere {
+		launch.Resume = "" // it was dropped with its worker
+	}
+	c.mu.Unlock()
+
+	id, own, err := c.launch(ctx, launch, env)
+	if live := c.find(); err != nil && live != nil {
+		return live, nil // another client was quicker
+	} else if err != nil {
+		return nil, err
+	}
+	if id != launch.Resume {
+		err = c.watch(id, false)
+	}
+	c.mu.Lock()
+	c.own = own
+	c.mu.Unlock()
+	if live := c.find(); live != nil || err != nil {
+		return live, err
+	}
+	return nil, session.ErrClosed
+}
+
+func (c *Chat) launch(ctx context.Context, l Launch, env []string) (id string, own ownSession, err error) {
+	if !c.options.Unshared {
+		id, err = c.site.Registry().Start(ctx, env, l)
+		return id, nil, err
+	}
+	o := l.Options(env)
+	o.Unshared = true
+	if own, _, err = app.Open(ctx, o); err != nil {
+		return "", nil, err
+	}
+	return own.ID(), own, nil
+}
+
+// leave stops following the session, and ends it if this process runs it.
+func (c *Chat) leave() error {
+	c.mu.Lock()
+	own, unwatch := c.own, c.unwatch
+	c.own = nil
+	c.mu.Unlock()
+	if unwatch(); own != nil {
+		return own.Close()
+	}
+	return nil
+}
+
+// turnTo changes to another session, or with "" to a new one. The settings come along.
+func (c *Chat) turnTo(ctx context.Context, id string) error {
+	c.waking.Lock()
+	defer c.waking.Unlock()
+	c.stop(ctx, worker.Unneeded)
+	err := c.leave()
+	c.mu.Lock()
+	c.wanted = c.flags()
+	c.reset("")
+	c.mu.Unlock()
+	if id != "" {
+		err = errors.Join(err, c.watch(id, false))
+	}
+	return err
+}
