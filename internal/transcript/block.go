@@ -35,8 +35,10 @@ type Block struct {
 	// Version rises with each change, so that a drawing of the block can be kept until then.
 	Version int
 	Text    string
-	// Detail is what an Aside has beyond its line.
-	Detail  string
+	// Detail is what an Aside has beyond its line, or what a Local block is the answer to.
+	Detail string
+	// Diff marks a Local block whose text is a unified diff.
+	Diff    bool
 	Names   []string
 	Calls   []*Call
 	Card    Card

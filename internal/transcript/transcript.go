@@ -91,6 +91,9 @@ func (t *Transcript) Apply(e event.Event) {
 	}
 }
 
+// InTurn reports whether a turn has begun and not ended.
+func (t *Transcript) InTurn() bool { return t.inTurn }
+
 // Add appends a block of the front end's own.
 func (t *Transcript) Add(b Block) *Block {
 	b.turn = t.turn
