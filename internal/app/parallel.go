@@ -111,6 +111,7 @@ func (s *Site) at(w *workspace.Workspace) *Site {
 	site := *s
 	site.Workspace = w
 	if root := s.Workspace.Root; !workspace.Within(root, w.Dir) {
+		site.origins = append(slices.Clip(s.origins), root)
 		literal := regexp.MustCompile(`[*?\[\]{}\\]`).ReplaceAllString(filepath.ToSlash(root), `\$0`)
 		for _, rule := range []string{"edit(//" + strings.TrimPrefix(literal, "/") + ")", "needs(path:" + root + ")"} {
 			site.Settings.Deny = append(slices.Clip(site.Settings.Deny), config.Rule{

@@ -28,6 +28,9 @@ type Site struct {
 	// Settings are empty until Configure.
 	Settings config.Settings
 	Warnings []string
+
+	// origins are the user's own folders, if the workspace is a worktree.
+	origins []string
 }
 
 // Locate finds the site of o.Dir. The caller must close it.
@@ -141,7 +144,7 @@ func (s *Site) Approved(session string) (rules []policy.Rule) {
 
 func (s *Site) places() places.Map {
 	w := s.Workspace
-	m := places.Map{Root: w.Root, Dir: w.Dir, Home: s.resolve(s.Folders.Home), GitDirs: w.GitDirs(), Getenv: s.Getenv}
+	m := places.Map{Root: w.Root, Dir: w.Dir, Home: s.resolve(s.Folders.Home), GitDirs: w.GitDirs(), ReadOnly: s.origins, Getenv: s.Getenv}
 	own := []string{s.Folders.Config, s.Folders.State}
 	if slices.ContainsFunc(own, func(folder string) bool { return workspace.Within(s.resolve(folder), w.Root) }) {
 		own = s.Folders.Contents() // TENON_HOME holds the project too

@@ -36,6 +36,8 @@ type Log struct {
 	mu     sync.Mutex
 	events []event.Event
 	folds  []*func(event.Body)
+	// worked is when the session last had a turn, or zero if it has had one since it was opened.
+	worked time.Time
 	// torn is set while the file does not end with a line break.
 	torn bool
 	// grown is closed and replaced when an event arrives, and nil once the log is closed.
@@ -59,6 +61,9 @@ func (l *Log) append(body event.Body, at time.Time) error {
 	e := l.next(body, at)
 	if err := l.write(e); err != nil {
 		return fmt.Errorf("cannot save the session: %w", err)
+	}
+	if _, isPrompt := body.(event.Prompt); isPrompt {
+		l.worked = time.Time{}
 	}
 	l.publish(e)
 	return nil
@@ -183,6 +188,8 @@ func (l *Log) Close() error {
 	}
 	close(l.grown)
 	l.grown = nil
+	// An undo or a note must not make an old session its folder's latest. The zero time changes nothing.
+	_ = os.Chtimes(l.file.Name(), time.Time{}, l.worked)
 	err := errors.Join(l.file.Close(), l.lock.Unlock())
 	if l.DropIfUnused && !slices.ContainsFunc(l.events, isUse) {
 		err = errors.Join(err, os.RemoveAll(filepath.Dir(l.file.Name())))

@@ -46,6 +46,9 @@ func open(folder string) (l *Log, damaged []int, err error) {
 	if l.file, err = os.OpenFile(filepath.Join(folder, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return nil, nil, errors.Join(err, l.lock.Unlock())
 	}
+	if info, err := l.file.Stat(); err == nil && info.Size() > 0 {
+		l.worked = info.ModTime()
+	}
 	if damaged, err = l.load(l.file); err != nil {
 		return nil, nil, errors.Join(err, l.Close())
 	}

@@ -13,6 +13,8 @@ type Map struct {
 	GitDirs []string
 	// Own are Tenon's settings and state. No call may write them, and no command read them.
 	Own []string
+	// ReadOnly are folders that commands may not write although they lie in a temp folder.
+	ReadOnly []string
 	// Getenv reads the user's environment, which moves some places.
 	Getenv func(string) string
 }

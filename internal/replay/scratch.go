@@ -32,7 +32,7 @@ type Scratch struct {
 // NewScratch copies a workspace into the new folder root. It leaves out the folders in skip.
 func NewScratch(ctx context.Context, source *workspace.Workspace, store checkpoint.Store, from, root string, skip []string) (*Scratch, error) {
 	s := &Scratch{From: from, Root: root, source: source, store: store}
-	if err := source.CloneBare(ctx, root); err != nil {
+	if err := source.Mirror(ctx, root); err != nil {
 		return nil, err
 	}
 	var total int64

@@ -61,6 +61,17 @@ func (f *envFiles) watch(folder string) {
 	}
 }
 
+// Notice has Refresh look at those of the paths that are .env files, wherever they are.
+func (r *Redactor) Notice(paths ...string) {
+	for _, path := range paths {
+		if isEnvFile(filepath.Base(path)) {
+			r.mu.Lock()
+			r.files.watch(filepath.Dir(path))
+			r.mu.Unlock()
+		}
+	}
+}
+
 // Refresh takes in what is new in the .env files, which a command may just have
 // written. It looks into the given folders too, from now on.
 func (r *Redactor) Refresh(folders ...string) {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"tenon/event"
 	"tenon/internal/consent"
+	"tenon/internal/places"
 	"tenon/internal/policy"
 	"tenon/internal/sandbox"
 	"tenon/tool"
@@ -37,6 +39,11 @@ func (g *Guard) Clear(ctx context.Context, name string, action tool.Action, d po
 		return nil, denied(d.Reason)
 	}
 	question := event.Question{Tool: name, Title: action.Title, Reason: d.Reason, Exact: d.Exact, Broad: d.Broad}
+	for _, grant := range d.Grants {
+		if grant.Kind == places.Path && !strings.Contains(d.Reason, grant.Value+" ") {
+			question.Reason += " A yes lets the whole command write in " + grant.Value + "."
+		}
+	}
 	if action.Preview != nil && (g.Questions != nil || g.Reviewer != nil) {
 		var err error
 		if question.Diff, err = action.Preview(ctx); err != nil {

@@ -71,6 +71,7 @@ func (b *Toolbox) Plan(call model.Part) agent.Step {
 		Parallel: readOnly && decision.Verdict == policy.Allow && !action.Access.Ordered,
 		Run: func(ctx context.Context) event.Output {
 			defer b.Secrets.Refresh()
+			b.Secrets.Notice(slices.Concat(action.Access.Reads, action.Access.Writes)...)
 			if mark := b.Secrets.MarkIn(call.Args); mark != "" && !readOnly {
 				return failed(event.Output{}, fmt.Errorf("%s stands for a secret that you cannot see, and must not be written anywhere; "+
 					"edit around it, or use its variable", mark))
@@ -116,7 +117,10 @@ func (b *Toolbox) prepare(call model.Part) (name string, action tool.Action, err
 func (b *Toolbox) run(ctx context.Context, action tool.Action, readOnly bool) (output event.Output, err error) {
 	// A command cannot say what it writes, so the files are looked at around it.
 	if !readOnly && (action.Access.Command != "" || action.Access.Awaits) {
-		_, trackErr := b.Tracker.Around(ctx, event.ByModel, action.Access.Command, func() { output, err = action.Run(ctx) })
+		changes, trackErr := b.Tracker.Around(ctx, event.ByModel, action.Access.Command, func() { output, err = action.Run(ctx) })
+		for _, c := range changes {
+			b.Secrets.Notice(c.Path)
+		}
 		return output, errors.Join(err, trackErr)
 	}
 	if output, err = action.Run(ctx); len(output.Changes) == 0 {

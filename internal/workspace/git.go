@@ -1,11 +1,9 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -35,34 +33,18 @@ type gitCall struct {
 	stdin        string
 }
 
+// git runs a command that only reads, within the time limit.
 func (w *Workspace) git(ctx context.Context, call gitCall, args ...string) (string, error) {
-	gitDir := w.gitDir
+	in := *w
 	if !w.Repo {
 		var err error
-		if gitDir, err = w.scratch.path(); err != nil {
+		if in.gitDir, err = w.scratch.path(); err != nil {
 			return "", err
 		}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, gitTimeout, fmt.Errorf("%s %w: git took over %v", w.Root, errTooLarge, gitTimeout))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{
-		"--git-dir=" + gitDir, "--work-tree=" + w.Root,
-		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
-	}, call.options, args)...)
-	cmd.Dir, cmd.Env = w.Root, slices.Concat(w.env, call.env)
-	var stdout strings.Builder
-	var stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if call.stdin != "" {
-		cmd.Stdin = strings.NewReader(call.stdin)
-	}
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
-	case err != nil:
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return stdout.String(), nil
+	return output(ctx, in.gitCommand(ctx, call, args...), args[0])
 }
 
 // withoutFilters returns the options that switch off the content filters which

@@ -138,3 +138,8 @@ func (t *Watcher) fetch(ctx context.Context, ids []string) (err error) {
 	}
 	return nil
 }
+
+// Fetch passes a content that git holds to keep.
+func (w *Workspace) Fetch(id string, keep func(id string, data []byte) error) error {
+	return (&Watcher{keep: keep, holders: []*Workspace{w}}).fetch(context.Background(), []string{id})
+}

@@ -45,6 +45,9 @@ func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err er
 		return "", safe, err
 	}
 	call.env = append(call.env, "GIT_OBJECT_DIRECTORY="+temp)
+	if w.Repo { // git then builds only the trees that have changed
+		call.env = append(call.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(w.commonDir(), "objects")))
+	}
 	out, err := w.git(ctx, call, "write-tree", "--missing-ok")
 	return strings.TrimSpace(out), safe, err
 }

@@ -1,6 +1,6 @@
 // Package workspace knows the files that a session works on: which there are,
-// what changed, and the id of their tree. It is the only caller of git, and it
-// never writes to the user's repository.
+// what changed, and the id of their tree. It is the only caller of git. It writes
+// to the user's repository only for worktrees: new objects, and branches below tenon/.
 package workspace
 
 import (

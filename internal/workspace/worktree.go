@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,14 +39,8 @@ func (w *Workspace) Checkout(ctx context.Context, root, branch, commit string) e
 	if err != nil {
 		return err
 	}
-	for name, content := range files {
-		path := filepath.Join(gitDir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
-			return err
-		}
+	if err := writeAll(gitDir, files); err != nil {
+		return err
 	}
 	call, err := w.withoutFilters(ctx)
 	if err != nil {
@@ -57,6 +52,38 @@ func (w *Workspace) Checkout(ctx context.Context, root, branch, commit string) e
 	target.Root = root
 	_, err = target.gitWrite(ctx, call, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
 	return err
+}
+
+// Mirror gives the folder root a git folder as Checkout does, with the HEAD and the index
+// of w, and no files.
+func (w *Workspace) Mirror(ctx context.Context, root string) error {
+	if !w.Repo {
+		return os.MkdirAll(root, 0o700)
+	}
+	files, err := w.borrowedGitFiles(ctx, "", w.Head())
+	if err != nil {
+		return err
+	}
+	delete(files, "refs/heads/")
+	for _, name := range []string{"HEAD", "index"} {
+		if data, err := os.ReadFile(filepath.Join(w.gitDir, name)); err == nil {
+			files[name] = string(data)
+		}
+	}
+	return errors.Join(writeAll(filepath.Join(root, ".git"), files), os.MkdirAll(filepath.Join(root, ".git", "refs"), 0o777))
+}
+
+func writeAll(dir string, files map[string]string) error {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // borrowedGitFiles returns the contents of a worktree's git folder, by name.
@@ -85,18 +112,20 @@ func (w *Workspace) borrowedGitFiles(ctx context.Context, branch, commit string)
 	return files, err
 }
 
+// quoted spells a value for git's config, or for a list of paths.
+func quoted(value string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
+}
+
 func (w *Workspace) borrowedConfig(commit string) string {
-	quote := func(value string) string {
-		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
-	}
 	format := "[core]\nrepositoryformatversion = 0\n"
 	if len(commit) == 2*sha256.Size {
 		format = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	name, email := w.identity()
-	return "[include]\npath = " + quote(filepath.Join(w.commonDir(), "config")) + "\n" + format +
+	return "[include]\npath = " + quoted(filepath.Join(w.commonDir(), "config")) + "\n" + format +
 		"[core]\nbare = false\nsparseCheckout = false\nfsmonitor = false\n[gc]\nauto = 0\n" +
-		"[user]\nname = " + quote(name) + "\nemail = " + quote(email) + "\n"
+		"[user]\nname = " + quoted(name) + "\nemail = " + quoted(email) + "\n"
 }
 
 // identity returns who commits in the repository, which is Tenon if git knows nobody.

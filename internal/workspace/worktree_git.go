@@ -23,7 +23,9 @@ func (w *Workspace) gitCommand(ctx context.Context, call gitCall, args ...string
 		"--git-dir=" + w.gitDir, "--work-tree=" + w.Root,
 		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
 	}, call.options, args)...)
-	cmd.Dir, cmd.Env, cmd.Stdin = w.Root, slices.Concat(w.env, call.env), strings.NewReader(call.stdin)
+	if cmd.Dir, cmd.Env = w.Root, slices.Concat(w.env, call.env); call.stdin != "" {
+		cmd.Stdin = strings.NewReader(call.stdin)
+	}
 	return cmd
 }
 
@@ -33,7 +35,7 @@ func output(ctx context.Context, cmd *exec.Cmd, name string) (string, error) {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return "", context.Cause(ctx)
 	case err != nil:
 		return "", fmt.Errorf("git %s: %w: %s", name, err, bytes.TrimSpace(stderr.Bytes()))
 	}

@@ -74,8 +74,10 @@ func (n *Planner) openable(granted, protected []string) []string {
 
 // openUsual adds what every command may write. The home folder may lie in a temp folder.
 func (n *Planner) openUsual(rules Rules) {
-	if Plain(n.places.Home) {
-		rules[n.places.Home] = Read
+	for _, path := range append([]string{n.places.Home}, n.places.ReadOnly...) {
+		if Plain(path) {
+			rules[path] = Read
+		}
 	}
 	if Plain(n.places.Root) {
 		rules[n.places.Root] = Write
