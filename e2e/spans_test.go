@@ -24,11 +24,11 @@ func (w *world) runWithSpans(env ...string) string {
 			return
 		}
 		for _, span := range request.ResourceSpans[0].ScopeSpans[0].Spans {
-			line := fmt.Sprintf("%s root=%v", span.Name, len(span.ParentSpanId) == 0)
+			line := fmt.Appendf(nil, "%s root=%v", span.Name, len(span.ParentSpanId) == 0)
 			for _, a := range span.Attributes {
-				line += fmt.Sprintf(" %s=%s/%d", a.Key, a.Value.GetStringValue(), a.Value.GetIntValue())
+				line = fmt.Appendf(line, " %s=%s/%d", a.Key, a.Value.GetStringValue(), a.Value.GetIntValue())
 			}
-			lines <- line
+			lines <- string(line)
 		}
 	}))
 	first := call("write", `{"path":"private.txt","content":"private"}`)

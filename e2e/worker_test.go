@@ -67,9 +67,9 @@ func (l line) until(text string) (read string) {
 }
 
 // idleSession returns the id of a session with one turn and no worker.
-func (w *world) idleSession(flags ...string) string {
+func (w *world) idleSession() string {
 	w.server.Add(say("ready"))
-	return w.run(0, append([]string{"run", "--json", "get ready"}, flags...)...).lastLine().Get("session").Str
+	return w.run(0, "run", "--json", "get ready").lastLine().Get("session").Str
 }
 
 // held returns a reply that is sent only after release, and a channel that says that it was asked for.

@@ -50,7 +50,7 @@ func (a *assembly) undo(u event.Undo) (text string, err error) {
 // runForUser records no changes, since they are the user's own.
 func (a *assembly) runForUser(ctx context.Context, c event.Shell) error {
 	if strings.TrimSpace(c.Command) == "" {
-		return errors.New("write a command after the !")
+		return errors.New("the command is empty")
 	}
 	run, err := a.runner.Run(a.toolbox.Guard.ForUser(ctx, c.Command), c.Command, shellLimit)
 	if err != nil && ctx.Err() == nil {

@@ -70,7 +70,7 @@ func Open(ctx context.Context, o Options) (c *Chat, err error) {
 		wanted = app.Given(config.Sources{Flags: o.Flags, Getenv: o.Getenv})
 	}
 	maps.DeleteFunc(wanted, func(key, value string) bool { return c.setup.Settings[key] == value })
-	if _, err := c.want(wanted); err != nil {
+	if err := c.want(wanted); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -118,14 +118,14 @@ func (c *Chat) configured(more map[string]string) (*app.Site, error) {
 }
 
 // want checks settings, and keeps them for when the session is next given work.
-func (c *Chat) want(settings map[string]string) (*app.Site, error) {
+func (c *Chat) want(settings map[string]string) error {
 	site, err := c.configured(settings)
 	if err == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.wanted, c.settings = app.Overlay(c.wanted, settings), site.Settings
 	}
-	return site, err
+	return err
 }
 
 // ID returns "" until there is a session.

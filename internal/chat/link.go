@@ -64,9 +64,9 @@ func (c *Chat) set(ctx context.Context, settings map[string]string) error {
 		return err
 	}
 	if live := c.find(); live == nil {
-		_, err = c.want(settings)
+		err = c.want(settings)
 	} else if _, err = live.Send(ctx, event.Set{Settings: settings}); errors.Is(err, session.ErrClosed) {
-		_, err = c.want(settings)
+		err = c.want(settings)
 	}
 	if c.catchUp(); err == nil {
 		c.mu.Lock()

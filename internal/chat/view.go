@@ -34,9 +34,9 @@ type view struct {
 	used, inTurn, connected bool
 
 	// next is the update in the making, whose events are those from handed on.
-	next      Update
-	handed    int
-	liveIsNew bool
+	next                Update
+	handed              int
+	liveIsNew, recapDue bool
 	// news and haste each hold a signal: for Next, and for the follower.
 	news, haste chan struct{}
 	unwatch     func()
@@ -72,7 +72,7 @@ func (c *Chat) Next(ctx context.Context) (Update, error) {
 		}
 		c.next, c.handed, c.liveIsNew = Update{}, len(c.events), false
 		c.mu.Unlock()
-		if u.Reset || len(u.Events) > 0 {
+		if u.Reset || u.Recap || len(u.Events) > 0 {
 			return u, nil
 		}
 		select {
@@ -109,37 +109,22 @@ func (c *Chat) watch(prefix string, recap bool) error {
 	c.reading.Lock()
 	c.mu.Lock()
 	c.reset(reader.ID)
-	c.reader, c.unwatch = reader, func() { cancel(); <-done }
+	c.reader, c.recapDue, c.unwatch = reader, recap, func() { cancel(); <-done }
 	c.mu.Unlock()
 	c.publish(reader, events...)
 	c.reading.Unlock()
 	go func() {
 		defer close(done)
-		c.follow(ctx, reader, recap)
+		c.follow(ctx, reader)
 	}()
 	return nil
 }
 
 // follow takes events from the live session, and from the journal while there is none.
-func (c *Chat) follow(ctx context.Context, reader *journal.Reader, recap bool) {
-	tell := func(live event.Live, connected bool) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.liveIsNew, c.next.Recap = c.liveIsNew || live != c.live || recap || c.inTurn, c.next.Recap || recap
-		c.live, c.connected, recap = live, connected, false
-		signal(c.news)
-	}
+func (c *Chat) follow(ctx context.Context, reader *journal.Reader) {
 	for mayBeHeld := true; ctx.Err() == nil; {
 		if live := c.find(); live != nil && isCompatible(live) {
-			after := c.Last()
-			for e := range live.Follow(ctx, after) {
-				if state, ok := e.Body.(event.Live); !ok {
-					c.publish(reader, e)
-					after = e.Seq
-				} else if after >= c.Last() {
-					tell(state, true)
-				}
-			}
+			c.stream(ctx, live, reader)
 			mayBeHeld = true
 		}
 		// A process that does not share the session shows only by its lock. That is looked at
@@ -150,7 +135,7 @@ func (c *Chat) follow(ctx context.Context, reader *journal.Reader, recap bool) {
 			continue
 		}
 		if ctx.Err() == nil {
-			tell(event.Live{Busy: held && mayBeHeld}, false)
+			c.show(event.Live{Busy: held && mayBeHeld}, false)
 		}
 		c.mu.Lock()
 		c.inTurn, mayBeHeld = c.inTurn && held, mayBeHeld && held
@@ -162,6 +147,27 @@ func (c *Chat) follow(ctx context.Context, reader *journal.Reader, recap bool) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// stream takes events from a live session until that ends.
+func (c *Chat) stream(ctx context.Context, live conn, reader *journal.Reader) {
+	after := c.Last()
+	for e := range live.Follow(ctx, after) {
+		if state, ok := e.Body.(event.Live); !ok {
+			c.publish(reader, e)
+			after = e.Seq
+		} else if after >= c.Last() {
+			c.show(state, true)
+		}
+	}
+}
+
+func (c *Chat) show(live event.Live, connected bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.liveIsNew, c.next.Recap = c.liveIsNew || live != c.live || c.recapDue || c.inTurn, c.next.Recap || c.recapDue
+	c.live, c.connected, c.recapDue = live, connected, false
+	signal(c.news)
 }
 
 // catchUp takes in what a command has just recorded, so that the next one builds on it.

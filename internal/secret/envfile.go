@@ -27,6 +27,7 @@ var foreignFolders = []string{".git", "node_modules", "vendor", "target", ".venv
 
 // envFiles is what a redactor knows of the .env files around it.
 type envFiles struct {
+	root string
 	// folders are looked into at every Refresh.
 	folders   []string
 	read      map[string]fs.FileInfo
@@ -36,22 +37,26 @@ type envFiles struct {
 // Watch takes the secrets of the .env files in root and dir now, and begins to
 // look for those further below root. Call it once, before anything else.
 func (r *Redactor) Watch(root, dir string) {
-	r.files.read = map[string]fs.FileInfo{}
+	r.files.root, r.files.read = root, map[string]fs.FileInfo{}
 	r.Refresh(root, dir)
-	r.files.searching.Go(func() {
-		deadline := time.Now().Add(searchTime)
-		_ = fastwalk.Walk(&fastwalk.Config{MaxDepth: searchDepth, NumWorkers: 2}, root, func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-			case entry.IsDir() && path != root && (slices.Contains(foreignFolders, entry.Name()) || time.Now().After(deadline)):
-				return fs.SkipDir
-			case isEnvFile(entry.Name()):
-				r.mu.Lock()
-				defer r.mu.Unlock()
-				r.files.watch(filepath.Dir(path))
-			}
-			return nil
-		})
+	r.files.searching.Go(r.Search)
+}
+
+// Search looks for .env files below the root, for Refresh to take in.
+func (r *Redactor) Search() {
+	root := r.files.root
+	deadline := time.Now().Add(searchTime)
+	_ = fastwalk.Walk(&fastwalk.Config{MaxDepth: searchDepth, NumWorkers: 2}, root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && path != root && (slices.Contains(foreignFolders, entry.Name()) || time.Now().After(deadline)):
+			return fs.SkipDir
+		case isEnvFile(entry.Name()):
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.files.watch(filepath.Dir(path))
+		}
+		return nil
 	})
 }
 

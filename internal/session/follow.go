@@ -54,37 +54,50 @@ func (f *Feed) live(redact func(event.Body) event.Body) event.Live {
 // loses no event and holds nobody up.
 func (s *Session) Follow(ctx context.Context, after int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		var sent *event.Live
-		for ctx.Err() == nil {
-			events, grown := s.parts.Log.After(after)
-			for _, e := range events {
-				if after = e.Seq; !yield(e) {
-					return
-				}
-			}
-			if grown == nil {
-				return
-			}
-			var live event.Live
-			var tick <-chan time.Time
-			busy, stirred := s.Busy()
-			if busy {
-				live, tick = s.parts.Feed.live(s.parts.Log.Redact), time.After(liveEvery)
-			}
-			// A Live holds only for the event that it follows.
-			if (sent == nil || live != *sent || len(events) > 0) && s.parts.Log.Last() <= after {
-				if sent = &live; !yield(event.Event{Time: time.Now(), Body: live}) {
-					return
-				}
-			}
-			select {
-			case <-grown:
-			case <-stirred:
-			case <-tick:
-			case <-ctx.Done():
-			}
+		f := follower{Session: s, after: after, yield: yield}
+		for ctx.Err() == nil && f.step(ctx) {
 		}
 	}
+}
+
+type follower struct {
+	*Session
+	after int
+	yield func(event.Event) bool
+	// sent is the Live that the follower has, or nil if an event has come since.
+	sent *event.Live
+}
+
+// step yields what is new and waits for more. It reports whether to go on.
+func (f *follower) step(ctx context.Context) bool {
+	events, grown := f.parts.Log.After(f.after)
+	for _, e := range events {
+		if f.after, f.sent = e.Seq, nil; !f.yield(e) {
+			return false
+		}
+	}
+	if grown == nil {
+		return false
+	}
+	var live event.Live
+	var tick <-chan time.Time
+	busy, stirred := f.Busy()
+	if busy {
+		live, tick = f.parts.Feed.live(f.parts.Log.Redact), time.After(liveEvery)
+	}
+	// A Live holds only for the event that it follows.
+	if (f.sent == nil || live != *f.sent) && f.parts.Log.Last() <= f.after {
+		if f.sent = &live; !f.yield(event.Event{Time: time.Now(), Body: live}) {
+			return false
+		}
+	}
+	select {
+	case <-grown:
+	case <-stirred:
+	case <-tick:
+	case <-ctx.Done():
+	}
+	return true
 }
 
 // Do sends a prompt, passes the events numbered above after to watch, and returns the end of

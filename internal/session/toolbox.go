@@ -121,6 +121,9 @@ func (b *Toolbox) run(ctx context.Context, action tool.Action, readOnly bool) (o
 		for _, c := range changes {
 			b.Secrets.Notice(c.Path)
 		}
+		if strings.Contains(action.Access.Command, ".env") { // which git usually ignores
+			b.Secrets.Search()
+		}
 		return output, errors.Join(err, trackErr)
 	}
 	if output, err = action.Run(ctx); len(output.Changes) == 0 {
