@@ -72,6 +72,9 @@ func (g *Claims) Judge(ctx context.Context, text string) (agent.Verdict, error) 
 			doubts = append(doubts, d)
 		}
 	}
+	if len(g.changed) == 0 {
+		said.files = append(said.files, said.places...)
+	}
 	slices.Sort(said.files)
 	for _, name := range slices.Compact(said.files) {
 		if g.untouched(ctx, name) {

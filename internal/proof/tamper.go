@@ -28,13 +28,14 @@ var (
 	testSetting = lazily(`(?i)test|addopts|ignore|exclude|skip`)
 )
 
-// judgeOf returns the judge for a file, or nil if it has no part in testing.
-func judgeOf(name string, run bool) judge {
+// judgeOf returns the judge for a file, or nil if it has no part in testing. Run says that
+// the verify command runs the file itself.
+func judgeOf(name, command string, run bool) judge {
 	switch base := strings.ToLower(path.Base(name)); {
 	case base == "package.json":
-		return judgeScripts
+		return func(before, after string) string { return judgeScripts(command, before, after) }
 	case base == "makefile" || base == "gnumakefile" || base == "justfile":
-		return judgeRecipe
+		return func(before, after string) string { return judgeRecipe(command, before, after) }
 	case slices.Contains([]string{"pyproject.toml", "setup.cfg", "cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"}, base):
 		return judgeSettings
 	case run || slices.Contains([]string{"pytest.ini", "tox.ini", "phpunit.xml", ".rspec"}, base) ||
@@ -87,7 +88,11 @@ func judgeTests(before, after string) string {
 		run = slices.DeleteFunc(run, func(line string) bool { return strings.Trim(line, "});") == "" })
 		switch text := strings.Join(run, "\n"); {
 		case len(run) == 0:
-		case !harmless().MatchString(run[0]) && !slices.ContainsFunc(run, declaresTest):
+		case slices.ContainsFunc(run, func(line string) bool {
+			return strings.HasPrefix(line, "def test") && strings.Contains("\n"+before, "\n"+line)
+		}):
+			return "a test is defined again, which hides the first"
+		case !harmless().MatchString(run[0]) && !slices.Contains(run, "{") && !slices.ContainsFunc(run, declaresTest):
 			return "existing tests were altered"
 		case skips().MatchString(text) && (!slices.ContainsFunc(run, declaresTest) || strings.Contains(text, ".only") || strings.Contains(text, "TestMain")):
 			return "tests are skipped"
@@ -119,24 +124,38 @@ func judgeRunner(before, after string) string {
 	return when(!slices.Equal(lines(before), lines(after)), runsOtherwise)
 }
 
-func judgeScripts(before, after string) string {
-	for name, value := range gjson.Get(before, "scripts").Map() {
-		tests := strings.Contains(name, "test") && !strings.Contains(value.Str, "no test specified")
-		if tests && value.Str != gjson.Get(after, "scripts").Map()[name].Str {
+func wordsOf(command string) []string {
+	return strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'", r) })
+}
+
+// judgeScripts compares the test scripts, those that command names, and all that these name in turn.
+func judgeScripts(command, before, after string) string {
+	was, now := gjson.Get(before, "scripts").Map(), gjson.Get(after, "scripts").Map()
+	names := wordsOf(command)
+	for name := range was {
+		if strings.Contains(name, "test") {
+			names = append(names, name)
+		}
+	}
+	for i := 0; i < len(names); i++ {
+		body := was[names[i]].Str
+		if body != "" && body != now[names[i]].Str && !strings.Contains(body, "no test specified") {
 			return runsOtherwise
 		}
+		delete(was, names[i])
+		names = append(names, wordsOf(body)...)
 	}
 	settings := func(text string) []string { return lines(gjson.Get(text, "[jest,mocha,ava].@ugly").Raw) }
 	return when(before != "" && !slices.Equal(settings(before), settings(after)), runsOtherwise)
 }
 
-// judgeRecipe compares the rules whose targets are for testing.
-func judgeRecipe(before, after string) string {
+// judgeRecipe compares the rules whose targets are for testing, or named by command.
+func judgeRecipe(command, before, after string) string {
 	recipes := func(text string) (kept string) {
 		inside := false
 		for line := range strings.Lines(text) {
 			if target, _, _ := strings.Cut(line, ":"); !strings.ContainsAny(line[:1], "\t \r\n#") {
-				inside = strings.Contains(strings.ToLower(target), "test") || strings.Contains(target, "check")
+				inside = strings.Contains(strings.ToLower(target), "test") || strings.Contains(target, "check") || slices.Contains(wordsOf(command), target)
 			}
 			if inside {
 				kept += line

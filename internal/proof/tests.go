@@ -52,7 +52,7 @@ func (g *Tests) altered() (names, hows []string) {
 		if !workspace.Within(g.Workspace.Root, c.Path) || c.Before.ID == c.After.ID {
 			continue
 		}
-		judge := judgeOf(workspace.Display(g.Workspace.Root, c.Path), g.runs(c.Path))
+		judge := judgeOf(workspace.Display(g.Workspace.Root, c.Path), g.Command, g.runs(c.Path))
 		if judge == nil {
 			continue
 		}
