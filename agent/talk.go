@@ -11,12 +11,23 @@ import (
 
 // announcement matches a last sentence in which the model says what it is about to do.
 var announcement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[.!:]\s+|\n)(?:(?:now|next|first|then|so|ok|okay|alright),?\s+)*` +
+	return regexp.MustCompile(`(?i)(?:^|[.!?:]\s+|\n)(?:(?:now|next|first|then|so|ok|okay|alright),?\s+)*` +
 		`(?:i['’]ll|i will|i['’]m going to|i am going to|i need to|let me|let['’]s)\s+(?:(?:now|first|also|just|quickly|go ahead and)\s+)*` +
 		`(?:add|analy[sz]e|apply|begin|call|change|check|continue|create|edit|examine|explore|find|fix|implement|inspect|investigate|` +
 		`look|make|modify|open|proceed|read|remove|replace|rerun|run|search|see|start|take a look|test|try|update|use|verify|write)\b` +
-		`((?:[^.!?\n]|[.!]\S)*)[.!…]*$`)
+		`(?:[^.!?\n]|[.!]\S)*[.!…]*$`)
 })
+
+// deferred matches an announcement that is not for now, and waiting a text that has just turned to the user.
+var (
+	deferred = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:(?:if|once|when|whenever|after|as soon as|unless|until|whichever|whatever) you|` +
+			`from now on|going forward|in (?:the )?future|next time|later|follow-up|separate (?:PR|change|commit)|if (?:needed|wanted|asked))\b`)
+	})
+	waiting = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:\b(?:you|I)\b[^.!?\n]*\?|\b(?:let me know|tell me|send me|say the word|please)\b[^.!?\n]*[.!:?]?)\s*$`)
+	})
+)
 
 // Talk is the gate against a reply that announces a step in place of taking it. It must
 // be given every event.
@@ -47,7 +58,11 @@ func announces(text string) bool {
 		text = strings.TrimSpace(body[:max(0, strings.LastIndex(body, "```"))])
 	}
 	const lastSentence = 400
-	match := announcement().FindStringSubmatch(text[max(0, len(text)-lastSentence):])
-	// An offer that waits for the user is an answer.
-	return match != nil && !strings.Contains(strings.ToLower(match[1]), " you")
+	text = text[max(0, len(text)-lastSentence):]
+	at := announcement().FindStringIndex(text)
+	if at == nil {
+		return false
+	}
+	// An offer that waits for the user is an answer, and so is a promise.
+	return !deferred().MatchString(text[at[0]:]) && !waiting().MatchString(text[:at[0]+1])
 }
