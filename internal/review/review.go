@@ -70,9 +70,12 @@ func (g *Gate) Judge(ctx context.Context, text string) (agent.Verdict, error) {
 		"\n\nMend what is right in this. Where it is wrong, say why in your final answer."}}, nil
 }
 
-// Conclude gives the last verdict.
+// Conclude gives the last verdict. It has none if attempts or parts did the work.
 func (g *Gate) Conclude(r *event.Result) {
-	if r.Review = g.verdict; g.verdict != "" && g.verdict != pass {
+	if g.verdict == "" {
+		return
+	}
+	if r.Review = g.verdict; g.verdict != pass {
 		r.Text += fmt.Sprintf("\n\n[review: %s]\n%s", g.verdict, g.findings)
 	}
 }

@@ -56,7 +56,7 @@ func (c *Crew) BestOf(ctx context.Context, task event.Prompt, n int, limits Limi
 	case winner == nil:
 		result.Text = "No attempt passed."
 	case winner.Status == event.Merged:
-		result.Finished, result.Text = true, winner.result.Text
+		result.Finished, result.Text, result.Review = true, winner.result.Text, winner.result.Review
 	default:
 		result.Text = fmt.Sprintf("The change of %s is not merged: %s", winner.Name, winner.Reason)
 	}
@@ -133,12 +133,16 @@ func (c *Crew) mergeAll(ctx context.Context, jobs []*job) (merged int, err error
 	return merged, err
 }
 
-// sum adds up the steps of all jobs, and the doubts about those that are merged.
+// sum adds up the steps of all jobs, and the doubts about those that are merged. Its review
+// is the first that did not pass, or else theirs.
 func sum(jobs []*job) (r event.Result) {
 	for _, j := range jobs {
 		if r.Steps += j.result.Steps; j.Status == event.Merged {
-			r.Unproven = append(r.Unproven, j.result.Unproven...)
+			r.Unproven, r.Review = append(r.Unproven, j.result.Unproven...), j.result.Review
 		}
+	}
+	if i := slices.IndexFunc(jobs, func(j *job) bool { return !j.result.Finished && j.result.Review != "" }); i >= 0 {
+		r.Review = jobs[i].result.Review
 	}
 	return r
 }
