@@ -24,11 +24,16 @@ func (c *conversation) clip(bytes int) {
 			continue
 		}
 		if len(p.Text) > bytes+len(clipped) || len(p.Images) > 0 {
-			end := min(bytes, len(p.Text)) / 2
-			c.open[i].Text, c.open[i].Images = strings.ToValidUTF8(p.Text[:end]+clipped+p.Text[len(p.Text)-end:], ""), nil
+			c.open[i].Text, c.open[i].Images = ends(p.Text, bytes, clipped), nil
 		}
 	}
 	c.sent = nil
+}
+
+// ends keeps so many bytes of a text, with a mark in place of its middle.
+func ends(s string, bytes int, mark string) string {
+	end := min(bytes, len(s)) / 2
+	return strings.ToValidUTF8(s[:end]+mark+s[len(s)-end:], "")
 }
 
 // mask leaves the other messages as they are, so that what is cached of them stays valid.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -126,7 +127,7 @@ func (t *turn) noteWriter(ctx context.Context) Model {
 
 // asking returns the conversation with a question in place of its last texts. The
 // prefix stays as the provider has cached it, unless that is over limit: then results
-// go, and then the oldest exchanges after the first message.
+// go, then the bulk of the replies, and then the oldest exchanges after the first message.
 func (c conversation) asking(question model.Part, limit int) []*model.Message {
 	c = c.with()
 	c.open, c.sent = append(slices.DeleteFunc(c.open, func(p model.Part) bool { return !isResult(p) }), question), nil
@@ -139,6 +140,10 @@ func (c conversation) asking(question model.Part, limit int) []*model.Message {
 		}
 	}
 	messages, size := c.messages(), c.tokens()
+	for i := 1; size > limit && i < len(messages); i += 2 {
+		short := abridged(messages[i])
+		size, messages[i] = size-messages[i].Tokens()+short.Tokens(), short
+	}
 	for size > limit && len(messages) > 3 {
 		size -= messages[1].Tokens() + messages[2].Tokens()
 		messages = slices.Delete(messages, 1, 3)
@@ -149,4 +154,28 @@ func (c conversation) asking(question model.Part, limit int) []*model.Message {
 	first := conversation{open: []model.Part{text(messages[0].Text())}}
 	first.clip(max(0, limit-2*question.Tokens()))
 	return []*model.Message{{Role: model.User, Parts: []model.Part{question, first.open[0]}}}
+}
+
+// abridged returns a reply with only the two ends of each long text and call. It has no
+// origin, as signatures would no longer match.
+func abridged(reply *model.Message) *model.Message {
+	const kept = 400
+	short := &model.Message{Role: reply.Role}
+	for _, p := range reply.Parts {
+		if p.Kind == model.Reasoning {
+			continue
+		}
+		if len(p.Args) > 2*kept {
+			args, _ := json.Marshal(map[string]string{"abridged": ends(p.Args, kept, " … ")}) // a string always encodes
+			p.Args = string(args)
+		}
+		if p.Native = nil; len(p.Text) > 2*kept {
+			p.Text = ends(p.Text, kept, " … ")
+		}
+		short.Parts = append(short.Parts, p)
+	}
+	if short.Tokens() >= reply.Tokens() {
+		return reply
+	}
+	return short
 }
