@@ -24,7 +24,7 @@ type Approver struct {
 
 // Approves reports whether the call may run. Any failure or doubt is a no.
 func (a Approver) Approves(ctx context.Context, q event.Question) (bool, error) {
-	question := approvalPrompt + "\n" + a.Request.quoted() + quote("call", q.Tool+" "+q.Title+"\n"+q.Diff) + quote("risk", q.Reason)
+	question := approvalPrompt + "\n" + a.Request.quoted(true) + quote("call", q.Tool+" "+q.Title+"\n"+q.Diff) + quote("risk", q.Reason)
 	reply, err := ask(ctx, a.Model, a.Record, "approval", []*model.Message{user(question)})
 	if err != nil {
 		return false, a.Record(event.Warning{Message: "the approval reviewer gave no answer: " + err.Error()})

@@ -22,6 +22,8 @@ type Request struct {
 	turn  int
 	// undone has the turns that were taken back.
 	undone map[int]bool
+	// imported counts the words that came in a bundle, which anyone may have written.
+	imported int
 }
 
 type word struct {
@@ -42,6 +44,10 @@ func (r *Request) Apply(body event.Body) {
 		if b.Instruction != "" {
 			r.words = append(r.words, word{r.turn, b.Instruction})
 		}
+	case event.Notice:
+		if b.Source == "bundle" {
+			r.imported = len(r.words)
+		}
 	case event.Rewind:
 		if r.undone == nil {
 			r.undone = map[int]bool{}
@@ -53,12 +59,16 @@ func (r *Request) Apply(body event.Body) {
 }
 
 // quoted returns this turn's words, after as many earlier ones as give a short background.
-func (r *Request) quoted() (text string) {
+// With ownOnly it leaves out those of a bundle.
+func (r *Request) quoted(ownOnly bool) (text string) {
 	const backgroundBytes = 4_000
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	background := 0
-	for _, w := range slices.Backward(r.words) {
+	words, background := r.words, 0
+	if ownOnly {
+		words = words[r.imported:]
+	}
+	for _, w := range slices.Backward(words) {
 		if w.turn == r.turn {
 			text = quote("request", w.text) + text
 		} else if !r.undone[w.turn] && background+len(w.text) <= backgroundBytes {

@@ -81,7 +81,7 @@ func (g *Gate) Conclude(r *event.Result) {
 }
 
 func (g *Gate) review(ctx context.Context, answer string) (verdict, findings string, err error) {
-	messages := []*model.Message{user(criteriaPrompt + "\n" + g.Request.quoted())}
+	messages := []*model.Message{user(criteriaPrompt + "\n" + g.Request.quoted(false))}
 	if g.criteria == nil {
 		reply, err := ask(ctx, g.Model, g.Record, "criteria", messages)
 		if err != nil {
