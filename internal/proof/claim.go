@@ -124,22 +124,8 @@ var (
 func claimedFiles(text string) (files, places []string) {
 	ofOthers, inList := false, false
 	for _, clause := range clauseEnd().Split(text, -1) {
-		for _, at := range active().FindAllStringSubmatchIndex(clause, -1) {
-			group := func(name string) string {
-				n := 2 * active().SubexpIndex(name)
-				return clause[max(0, at[n]):max(0, at[n+1])]
-			}
-			said, rest, verb, object := clause[:at[1]], clause[at[1]:], group("verb"), group("object")
-			placed := strings.HasSuffix(object, " in") || strings.HasSuffix(object, " to")
-			switch {
-			case !asserted(said) || !own().MatchString(said) || ofOthers && !mine().MatchString(said) || dependent().MatchString(object):
-			case !whole().MatchString(rest) || !placed && entry().MatchString(verb+rest):
-			case placed && (strings.EqualFold(verb, "fixed") || strings.HasSuffix(object, " to")):
-				places = append(places, pathsIn(group("files"))...)
-			default:
-				files = append(files, pathsIn(group("files"))...)
-			}
-		}
+		named, placed := objects(clause, ofOthers)
+		files, places = append(files, named...), append(places, placed...)
 		ofOthers = ofOthers || history().MatchString(paths().ReplaceAllString(clause, ""))
 		if at := passive().FindStringSubmatchIndex(clause); at != nil && !ofOthers && asserted(clause[:at[1]]) {
 			files = append(files, pathsIn(clause[at[2]:at[3]])...)
@@ -148,6 +134,28 @@ func claimedFiles(text string) (files, places []string) {
 			inList = heading().MatchString(clause) || inList && strings.Trim(clause, " 0123456789") == ""
 		} else if (inList || item[2] != "") && !ofOthers && asserted(clause) {
 			files = append(files, item[1])
+		}
+	}
+	return files, places
+}
+
+// objects returns what a clause says that the model did to files. After talk of other
+// work, it needs an "I" for that.
+func objects(clause string, ofOthers bool) (files, places []string) {
+	for _, at := range active().FindAllStringSubmatchIndex(clause, -1) {
+		group := func(name string) string {
+			n := 2 * active().SubexpIndex(name)
+			return clause[max(0, at[n]):max(0, at[n+1])]
+		}
+		said, rest, verb, object := clause[:at[1]], clause[at[1]:], group("verb"), group("object")
+		placed := strings.HasSuffix(object, " in") || strings.HasSuffix(object, " to")
+		switch {
+		case !asserted(said) || !own().MatchString(said) || ofOthers && !mine().MatchString(said) || dependent().MatchString(object):
+		case !whole().MatchString(rest) || !placed && entry().MatchString(verb+rest):
+		case placed && (strings.EqualFold(verb, "fixed") || strings.HasSuffix(object, " to")):
+			places = append(places, pathsIn(group("files"))...)
+		default:
+			files = append(files, pathsIn(group("files"))...)
 		}
 	}
 	return files, places

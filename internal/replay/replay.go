@@ -3,15 +3,14 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"cmp"
-	"errors"
 
 	"tenon/agent"
 	"tenon/event"
