@@ -23,8 +23,9 @@ type screen struct {
 	output *bufio.Reader
 }
 
-func (w *world) onTerminal(args ...string) screen {
-	p := w.command(args...)
+func (w *world) onTerminal(args ...string) screen { return w.show(w.command(args...)) }
+
+func (w *world) show(p *process) screen {
 	p.Stdout, p.Stderr = nil, nil
 	tty, err := pty.Start(p.Cmd)
 	w.must(err)
@@ -135,4 +136,45 @@ func TestTheModelAsksTheUser(t *testing.T) {
 	s.typeLine("2")
 	s.finishesWithoutAQuestion()
 	w.contains(w.lastRequest(), "ask (the user)", "The user says: Postgres")
+}
+
+func TestAnotherClientCanAnswerForARun(t *testing.T) {
+	w := newWorld(t, sh("touch one"), sh("touch two"), say("done"))
+	s := w.onTerminal("run", "--mode", "default", "task")
+	s.await("Allow? ")
+	w.run(0, "answer", gjson.Get(w.run(0, "sessions", "list", "--json").stdout.String(), "0.id").Str, "yes")
+	w.contains(s.answer("not that one"), "touch two")
+	s.finishesWithoutAQuestion()
+	w.contains(w.lastRequest(), "the user said no, and: not that one")
+}
+
+func TestTheFirstStartOffersWhatItFinds(t *testing.T) {
+	w := newWorld(t, say("hello there"), say("hello again"))
+	for _, preset := range []string{"ollama", "lmstudio", "llamacpp", "vllm", "mlx", "omlx"} { // so that no usual port is tried
+		w.run(0, "settings", "set", "hosts."+preset+".base_url", w.server.URL)
+	}
+	start := func(args ...string) screen {
+		p := w.command(args...)
+		p.Env = append(p.Env, "TENON_BASE_URL=", "OPENAI_API_KEY=made-up")
+		return w.show(p)
+	}
+	s := start("--plain")
+	w.contains(s.await("Number (1): "), "1  ollama at 127.0.0.1", "2  openai, with the key in OPENAI_API_KEY", "anthropic, with a key that you enter")
+	s.typeLine("")
+	w.contains(s.await("Press Enter to start."), "Saved provider in "+w.home)
+	s.typeLine("")
+	s.await("Ctrl-D leaves.")
+	s.typeLine("say hello")
+	s.await("Not checked")
+	s.typeLine("/exit")
+	w.wait(s.p, 0)
+
+	s = start("--plain", "--resume")
+	w.contains(s.await("Number (1): "), "Resume which session?", "say hello")
+	s.typeLine("1")
+	s.await("You last asked: say hello")
+	s.typeLine("again")
+	s.await("hello again")
+	s.typeLine("\x04")
+	w.wait(s.p, 0)
 }

@@ -47,7 +47,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 		return nil, err
 	}
 	return session.New(session.Parts{
-		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy,
+		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy, OneTurn: !a.Chat || a.parent != nil,
 		Admit:  func(p event.Prompt) (event.Prompt, error) { return a.now().admit(p) },
 		Run:    func(ctx context.Context, p event.Prompt) (event.Result, error) { return a.now().run(ctx, p) },
 		Handle: func(ctx context.Context, c event.Command) (string, error) { return a.now().handle(ctx, c) },

@@ -192,15 +192,20 @@ func runTask(ctx context.Context, o app.Options, task event.Prompt, v *view) err
 	}
 	closeSession := o.Share(s)
 	spans.send(event.Event{Body: event.Session{ID: s.ID()}})
+	withdraw := func() {}
 	result, err := s.Do(ctx, task, after, func(e event.Event) {
+		if _, answered := e.Body.(event.Answer); answered { // perhaps by another client
+			withdraw()
+		}
 		v.show(e)
 		spans.send(e)
 		if q, ok := e.Body.(event.Question); ok {
-			if answer, ok := v.terminal.ask(ctx, q); ok {
-				_, _ = s.Send(ctx, answer) // refused only if the turn was interrupted meanwhile
-			}
+			withdraw = v.terminal.put(ctx, q, func(answer event.Answer) {
+				_, _ = s.Send(ctx, answer) // refused only if it comes too late
+			})
 		}
 	})
+	withdraw()
 	closeErr := closeSession()
 	if _, refused := errors.AsType[session.Refusal](err); refused {
 		return err

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/term"
 
@@ -47,6 +49,23 @@ func (t *terminal) close() {
 	}
 }
 
+// put asks a question while the caller goes on, until that withdraws it.
+func (t *terminal) put(ctx context.Context, q event.Question, answered func(event.Answer)) (withdraw func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	_ = t.in.SetReadDeadline(time.Time{})
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		if answer, ok := t.ask(ctx, q); ok {
+			answered(answer)
+		}
+	})
+	return func() {
+		cancel()
+		_ = t.in.SetReadDeadline(time.Now()) // so that its read does not take the next answer
+		asking.Wait()
+	}
+}
+
 // ask returns false if ctx is done before there is an answer.
 func (t *terminal) ask(ctx context.Context, q event.Question) (event.Answer, bool) {
 	text, cue := plain.Describe(q)
@@ -78,5 +97,12 @@ func unlessDone(ctx context.Context, read func() (string, error)) (string, error
 		return text, err
 	case <-ctx.Done():
 		return "", ctx.Err()
+	}
+}
+
+// discardTyped does not use Fd, after which a read could not be given a deadline.
+func discardTyped(in *os.File) {
+	if raw, err := in.SyscallConn(); err == nil {
+		_ = raw.Control(flushInput)
 	}
 }

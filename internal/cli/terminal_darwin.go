@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"os"
-
 	"golang.org/x/sys/unix"
 )
 
 const terminalIn, terminalOut = "/dev/tty", "/dev/tty"
 
-func discardTyped(tty *os.File) {
-	_ = unix.IoctlSetPointerInt(int(tty.Fd()), unix.TIOCFLUSH, unix.TCIFLUSH)
+func flushInput(fd uintptr) {
+	_ = unix.IoctlSetPointerInt(int(fd), unix.TIOCFLUSH, unix.TCIFLUSH)
 }

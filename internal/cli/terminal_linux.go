@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"os"
-
 	"golang.org/x/sys/unix"
 )
 
 const terminalIn, terminalOut = "/dev/tty", "/dev/tty"
 
-func discardTyped(tty *os.File) { _ = unix.IoctlSetInt(int(tty.Fd()), unix.TCFLSH, unix.TCIFLUSH) }
+func flushInput(fd uintptr) { _ = unix.IoctlSetInt(int(fd), unix.TCFLSH, unix.TCIFLUSH) }

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"os"
-
 	"golang.org/x/sys/windows"
 )
 
 const terminalIn, terminalOut = "CONIN$", "CONOUT$"
 
-func discardTyped(tty *os.File) { _ = windows.FlushConsoleInputBuffer(windows.Handle(tty.Fd())) }
+func flushInput(fd uintptr) { _ = windows.FlushConsoleInputBuffer(windows.Handle(fd)) }

@@ -24,6 +24,8 @@ type Parts struct {
 	Feed      *Feed
 	// Jobs reports whether something that the model started still runs.
 	Jobs func() bool
+	// OneTurn says that the session is closed after its turn, so that a late message starts no other.
+	OneTurn bool
 	// Release ends whatever the parts keep running.
 	Release func() error
 }
@@ -195,7 +197,7 @@ func (s *Session) finish(work context.Context, end event.Body) {
 	}
 	_, waiting := s.turns.state()
 	result, isResult := end.(event.Result)
-	goOn := waiting && work.Err() == nil && (end == nil || isResult && result.Stopped == "")
+	goOn := waiting && !s.parts.OneTurn && work.Err() == nil && (end == nil || isResult && result.Stopped == "")
 	s.interrupt()
 	s.interrupt = nil
 	if s.stir(); goOn {
