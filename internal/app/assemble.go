@@ -85,16 +85,28 @@ func (a *assembly) head() {
 	if !a.Settings.Worktree.ParallelVerify {
 		a.verifyTurns = make(chan struct{}, 1)
 	}
-	a.log.Fold(func(body event.Body) {
-		if p, ok := body.(event.Prompt); ok {
-			a.taint.Trust(p.Text)
-		} else if s, ok := body.(event.Steer); ok {
-			a.taint.Trust(s.Text)
-		}
-	})
+	a.trustUser()
 	agents, warnings := delegate.Load(a.Folders.Agents(), a.ProjectAgents())
 	a.warn(warnings...)
 	a.delegator = &delegate.Delegator{Agents: agents, Spawn: a.spawn, Isolate: a.isolate, Parent: a.loop, PageBytes: a.pageBytes()}
+}
+
+// trustUser lets commands repeat the user's messages, but not those that came in a bundle.
+func (a *assembly) trustUser() {
+	imported := func(e event.Event) bool {
+		notice, _ := e.Body.(event.Notice)
+		return notice.Source == "bundle"
+	}
+	own := !slices.ContainsFunc(a.log.Events(), imported)
+	a.log.Fold(func(body event.Body) {
+		if steer, ok := body.(event.Steer); ok {
+			body = steer.Prompt
+		}
+		if p, ok := body.(event.Prompt); ok && own {
+			a.taint.Trust(p.Text)
+		}
+		own = own || imported(event.Event{Body: body})
+	})
 }
 
 func (a *assembly) admit(p event.Prompt) (event.Prompt, error) {

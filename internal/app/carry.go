@@ -97,8 +97,14 @@ func (a *assembly) unbundle() error {
 	if command := b.Verify(); command != "" && a.Settings.Verify == "" {
 		a.warn(fmt.Sprintf("the bundle's work was checked with `%s`; a bundle runs nothing, so pass --verify to go on with that", command))
 	}
+	// To import is to agree to the changes as such, so only the floor, the rules and plan mode stand against them.
+	ruled, err := a.Policy()
+	if err != nil {
+		return err
+	}
+	ruled.Yes = true
 	refuses := func(path string) string {
-		if d := a.policy.Judge("write", tool.Access{Writes: []string{path}}); d.Verdict == policy.Deny {
+		if d := ruled.Judge("write", tool.Access{Writes: []string{path}}); d.Verdict != policy.Allow {
 			return d.Reason
 		}
 		return ""
