@@ -84,7 +84,7 @@ const (
 	Stale Outcome = "changed since check"
 )
 
-// Summary says in one line what a block of Looks holds, as in "read 3 files, 2 searches".
+// Summary says in one line what a block of Looks holds, as in "read 3 files, searched 2 times".
 func (b *Block) Summary() string {
 	if len(b.Calls) == 1 {
 		return b.Calls[0].Name + " " + b.Calls[0].Title
@@ -102,7 +102,9 @@ func (b *Block) Summary() string {
 	if reads > 0 {
 		parts = append(parts, "read "+clip.Count(reads, "file"))
 	}
-	if searches := len(b.Calls) - reads; searches > 0 {
+	if searches := len(b.Calls) - reads; searches == 1 {
+		parts = append(parts, "searched once")
+	} else if searches > 1 {
 		parts = append(parts, "searched "+clip.Count(searches, "time"))
 	}
 	if failures > 0 {

@@ -27,6 +27,9 @@ func profile(env desktop.Env) colorprofile.Profile {
 	if env.Get("NO_COLOR") != "" {
 		return colorprofile.ASCII
 	}
+	if env.Get("TMUX") != "" && env.Get("COLORTERM") == "truecolor" { // tmux converts what its terminal cannot show
+		return colorprofile.TrueColor
+	}
 	return max(colorprofile.Env(env), colorprofile.ASCII)
 }
 

@@ -41,7 +41,7 @@ func (u *menu) rows(width, height int) (rows []styled.Line) {
 	column := 0
 	for _, it := range u.items {
 		if it.help != "" {
-			column = min(max(column, styled.Width(it.label)), width/2)
+			column = min(max(column, styled.Width(it.label)), width/4)
 		}
 	}
 	for i, it := range u.items[u.top:min(len(u.items), u.top+height)] {

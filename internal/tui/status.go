@@ -20,7 +20,7 @@ func (m *model) header() styled.Text {
 	}
 	left := (styled.Accent | styled.Bold).Text("tenon").Add(styled.Dim, "  "+styled.Tail(dir, m.inner()/3))
 	if title := m.transcript.Title; title != "" {
-		left = left.Add(styled.Plain, "  "+styled.Head(title, m.inner()/2))
+		left = left.Add(styled.Dim, " · "+styled.Head(title, m.inner()/2))
 	}
 	var id styled.Text
 	if m.transcript.ID != "" && m.width >= 70 {
@@ -29,22 +29,19 @@ func (m *model) header() styled.Text {
 	return rule(left, id, m.inner())
 }
 
-// activity is the line above the input, which says what goes on.
+// activity is the rule above the input, which says what goes on.
 func (m *model) activity() styled.Text {
 	var left, right styled.Text
 	if !m.feed.Following() {
-		right = styled.Accent.Text("↓ more below").Add(styled.Dim, " · enter")
-		if m.drafting() {
-			right[1].Text = " · ctrl+end"
-		}
+		right = styled.Accent.Text("↓ more below").Add(styled.Dim, " · ctrl+end")
 	}
-	if m.working() {
+	if m.working() && m.question == nil {
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		hint := fmt.Sprintf("  %s · esc to interrupt", max(0, time.Since(m.since)).Truncate(time.Second))
-		doing := m.doing().Head(m.inner() - right.Width() - styled.Width(hint) - 3)
+		doing := m.doing().Head(m.inner() - right.Width() - styled.Width(hint) - 5)
 		left = append(styled.Accent.Text(string(spinner[m.spins%len(spinner)])+" "), doing...).Add(styled.Dim, hint)
 	}
-	return styled.Spread(left, right, m.inner())
+	return rule(left, right, m.inner())
 }
 
 func (m *model) doing() styled.Text {
@@ -73,7 +70,7 @@ func (m *model) statusLine() styled.Text {
 		right = styled.Accent.Text(styled.Head(m.flash, m.inner()))
 	}
 	status, t := m.chat.Status(), m.transcript
-	parts := []styled.Text{modeStyle(status.Mode).Text(status.Mode)}
+	parts := []styled.Text{modeStyle(status.Mode).Text(status.Mode + " mode")}
 	if status.Model != "" {
 		parts = append(parts, styled.Dim.Text(styled.Tail(status.Model, 28)))
 	}
@@ -83,7 +80,7 @@ func (m *model) statusLine() styled.Text {
 			parts = append(parts, style.Text(sign+string(t.Check)))
 		}
 		if percent, style := fullness(t); t.Context > 0 && t.Setup.Window > 0 {
-			parts = append(parts, style.Text(fmt.Sprintf("%d%%", percent)))
+			parts = append(parts, style.Text(fmt.Sprintf("%d%% context", percent)))
 		}
 		if t.Cost > 0 {
 			parts = append(parts, styled.Dim.Text(transcript.Dollars(t.Cost)))

@@ -9,12 +9,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tenon/internal/tui/editor"
 	"tenon/internal/tui/styled"
 )
 
 const (
 	menuRows = 8
-	// The header and the activity line go when the screen has fewer rows than this.
+	// The header and the gap above the input go when the screen has fewer rows than this.
 	roomyHeight = 10
 )
 
@@ -43,7 +44,7 @@ func (m *model) View() tea.View {
 	if m.question != nil {
 		w = m.question.window(&m.canvas, room-room/8)
 	} else if m.height >= roomyHeight {
-		w.rows = m.paintAll(line(m.activity()))
+		w.rows = m.paintAll(styled.Line{})
 	}
 	feed, feedWidth := m.middle(max(0, room-len(w.rows)))
 	rows := slices.Concat(head, feed, w.rows)
@@ -132,7 +133,7 @@ func (m *model) input() ([]string, *tea.Cursor) {
 		e = &m.history.search.query
 	}
 	v := e.View(width-prompt.Width(), max(1, m.height/3))
-	lines := []styled.Line{line(rule(m.inputLabel(), outOfSight("↑", v.Above), width))}
+	lines := []styled.Line{line(m.activity())}
 	for i, row := range v.Rows {
 		lines = append(lines, styled.Line{Margin: styled.Spaces(prompt.Width()), Body: styled.Plain.Text(row)})
 		if i == 0 && v.Above == 0 {
@@ -142,7 +143,7 @@ func (m *model) input() ([]string, *tea.Cursor) {
 	if !m.drafting() {
 		lines[1].Note = styled.Dim.Text(m.placeholder())
 	}
-	lines = append(lines, line(rule(nil, outOfSight("↓", v.Below), width)))
+	lines = append(lines, line(rule(m.inputLabel(), outOfSight(v), width)))
 	if m.height < 5 {
 		return m.paintAll(lines[1 : len(lines)-1]...), tea.NewCursor(prompt.Width()+v.X, v.Y)
 	}
@@ -183,9 +184,9 @@ func (m *model) inputLabel() styled.Text {
 	return styled.Faint.Text("─ ").Add(styled.Accent, label)
 }
 
-func outOfSight(arrow string, rows int) styled.Text {
-	if rows == 0 {
+func outOfSight(v editor.View) styled.Text {
+	if v.Above+v.Below == 0 {
 		return nil
 	}
-	return styled.Dim.Text(fmt.Sprintf("%s %d more", arrow, rows))
+	return styled.Dim.Text(fmt.Sprintf("row %d of %d", v.Above+v.Y+1, v.Above+len(v.Rows)+v.Below))
 }

@@ -86,18 +86,20 @@ func NewTheme(light bool, depth Depth) *Theme {
 	}
 	return palette(depth,
 		[inks]string{Dim: "245", Faint: "239", Accent: "179", Good: "114", Bad: "210", Warn: "221", Code: "110", Keyword: "176", String: "151", Number: "180"},
-		[3]string{"236", "22", "52"}, [3]string{"46;46;50", "26;54;36", "68;32;36"})
+		[3]string{"236"}, [3]string{"46;46;50", "26;54;36", "68;32;36"})
 }
 
-// palette takes the papers by number and as RGB, since the numbered greens and reds are loud.
+// palette takes the papers by number and as RGB. The numbered dark greens and reds are too loud to use.
 func palette(depth Depth, ink [inks]string, numbered, rgb [3]string) *Theme {
 	var t Theme
 	for i := Dim; i < inks; i++ {
 		t.ink[i] = "38;5;" + ink[i]
 	}
 	for i := range numbered {
-		if t.paper[i+1] = "48;5;" + numbered[i]; depth == TrueColor {
+		if depth == TrueColor {
 			t.paper[i+1] = "48;2;" + rgb[i]
+		} else if numbered[i] != "" {
+			t.paper[i+1] = "48;5;" + numbered[i]
 		}
 	}
 	return &t
@@ -142,8 +144,15 @@ func (t *Theme) set(b *strings.Builder, style Style) {
 		}
 	}
 	b.WriteString("\x1b[0")
-	add(t.ink[style&inkMask])
-	add(t.paper[style&paperMask>>paperShift])
+	ink, paper := style&inkMask, t.paper[style&paperMask>>paperShift]
+	// Where a diff's rows cannot be tinted, their text is coloured.
+	if paper == "" && style&paperMask == Added {
+		ink = Good
+	} else if paper == "" && style&paperMask == Removed {
+		ink = Bad
+	}
+	add(t.ink[ink])
+	add(paper)
 	for i, parameter := range [...]string{"1", "3", "4", "7", "9"} {
 		if style&(Bold<<i) != 0 {
 			add(parameter)
