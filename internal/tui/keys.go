@@ -99,7 +99,7 @@ func (m *model) pressView(key string) bool {
 	case "shift+down":
 		m.scroll(1)
 	case "ctrl+home":
-		m.feed.Start()
+		m.feed.Show(0)
 	case "ctrl+end":
 		m.feed.Follow()
 	case "ctrl+o":

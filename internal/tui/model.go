@@ -149,7 +149,7 @@ func (m *model) apply(u chat.Update) tea.Cmd {
 		cmd = tea.Batch(cmd, m.notify(m.question.heading()+" "+m.question.Title))
 	}
 	if u.Recap && t.Recap() != "" {
-		t.Add(transcript.Block{Kind: transcript.Local, Detail: "recap", Text: t.Recap()})
+		t.Add(transcript.Block{Kind: transcript.Local, Text: "Recap: " + t.Recap()})
 	}
 	m.feed.Sync()
 	return cmd
@@ -159,7 +159,7 @@ func (m *model) apply(u chat.Update) tea.Cmd {
 func (m *model) say(b transcript.Block) {
 	m.transcript.Add(b)
 	m.feed.Sync()
-	m.feed.Follow()
+	m.feed.Show(len(m.transcript.Blocks) - 1)
 }
 
 func (m *model) warn(err error) { m.say(transcript.Block{Kind: transcript.Warning, Text: err.Error()}) }

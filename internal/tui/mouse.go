@@ -66,7 +66,7 @@ func (m *model) click(cell image.Point) tea.Cmd {
 			q.focused = false
 		}
 		return m.typed()
-	case cell.In(m.areas.window) && q != nil && q.ready && !q.answered:
+	case cell.In(m.areas.window) && q != nil && q.ready:
 		// One click only selects, as it may be meant to raise the terminal's window.
 		choice, ok := m.areas.choices[cell.Y-m.areas.window.Min.Y]
 		if q.focused = true; ok && clicks > 1 && choice == q.selected {

@@ -13,7 +13,7 @@ import (
 )
 
 // quietFor is how long no key must come before a question takes the keyboard.
-const quietFor = 400 * time.Millisecond
+const quietFor = 500 * time.Millisecond
 
 // A question is the window in which the user answers. No key that was meant for the input
 // reaches it: it takes the keyboard only after a pause, and from a draft only on Tab.
@@ -84,7 +84,7 @@ func (m *model) syncQuestion() tea.Cmd {
 // holdQuestion begins the pause anew.
 func (m *model) holdQuestion() tea.Cmd {
 	q := m.question
-	if q == nil || q.focused {
+	if q == nil || q.focused || q.answered {
 		return nil
 	}
 	q.ready = false
@@ -111,7 +111,6 @@ func (m *model) pressQuestion(msg tea.KeyPressMsg) tea.Cmd {
 		return m.interrupt()
 	case key == "shift+tab":
 		return m.request(m.chat.CycleMode)
-	case q.answered:
 	case key == "tab":
 		q.focused = !m.drafting()
 	case key == "up", key == "ctrl+p":
@@ -161,7 +160,8 @@ func (m *model) answer() tea.Cmd {
 	if q.Tool == "ask" && answer.Instruction == "" {
 		return nil
 	}
-	answer.ID, q.answered = q.ID, true
+	answer.ID = q.ID
+	q.answered, q.focused, q.ready = true, false, false
 	m.feed.Follow()
 	return func() tea.Msg {
 		err := m.chat.Answer(m.ctx, answer)
@@ -170,7 +170,7 @@ func (m *model) answer() tea.Cmd {
 				return nil
 			}
 			q.answered = false
-			return m.tell(err.Error())
+			return tea.Batch(m.tell(err.Error()), m.holdQuestion())
 		})
 	}
 }

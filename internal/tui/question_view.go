@@ -87,6 +87,9 @@ func (q *question) above(height int) []styled.Line {
 	reason = append(reason, styled.Line{})
 	reason = reason[:max(0, min(len(reason), 4, height-2))]
 	if q.height = len(q.body); q.height <= height-len(reason) {
+		if q.Reason != "" && q.height < height-len(reason) {
+			reason = slices.Insert(reason, 0, styled.Line{})
+		}
 		return slices.Concat(q.body, reason)
 	}
 	q.height = min(len(q.body), max(1, height-len(reason)-1))
@@ -97,7 +100,7 @@ func (q *question) above(height int) []styled.Line {
 
 func (q *question) choiceRows(i, width int) []styled.Line {
 	c, pointer, style := q.choices[i], "  ", styled.Plain
-	if !q.focused || q.answered {
+	if !q.focused {
 		style = styled.Dim
 	} else if i == q.selected {
 		pointer, style = "❯ ", styled.Accent|styled.Bold

@@ -112,8 +112,8 @@ func (m *model) hint() string {
 		return "tab complete · esc close"
 	case m.question != nil && m.question.ready:
 		return "tab to answer · your draft is kept"
-	case m.question != nil:
-		return "waiting for a pause in your typing"
+	case m.question != nil && !m.question.answered:
+		return "one moment"
 	case m.drafting():
 		return "ctrl+j new line"
 	}

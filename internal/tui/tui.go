@@ -79,7 +79,7 @@ func show(ctx context.Context, screen tea.Model, o Options) error {
 		tea.WithColorProfile(profile(o.Env)),
 	).Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
-		return nil
+		err = nil
 	}
 	return err
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	menuRows = 8
-	// The header and the gap above the input go when the screen has fewer rows than this.
+	// The header and the gap below the transcript go when the screen has fewer rows than this.
 	roomyHeight = 10
 )
 
@@ -43,8 +43,6 @@ func (m *model) View() tea.View {
 	room := m.height - len(head) - len(input) - len(status)
 	if m.question != nil {
 		w = m.question.window(&m.canvas, room-room/8)
-	} else if m.height >= roomyHeight {
-		w.rows = m.paintAll(styled.Line{})
 	}
 	feed, feedWidth := m.middle(max(0, room-len(w.rows)))
 	rows := slices.Concat(head, feed, w.rows)
@@ -78,7 +76,11 @@ func (m *model) middle(height int) (rows []string, width int) {
 		width -= sidebarWidth
 		side = m.sidebar.rows(m.transcript, height)
 	}
-	m.feed.Resize(width, height)
+	gap := 0
+	if m.height >= roomyHeight && height > 1 {
+		gap = 1
+	}
+	m.feed.Resize(width, height-gap)
 	lines := m.feed.Rows()
 	if len(lines) == 0 && !m.working() {
 		lines = welcome()

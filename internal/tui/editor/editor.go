@@ -2,6 +2,7 @@
 package editor
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,7 +10,8 @@ import (
 	"tenon/internal/tui/styled"
 )
 
-const undoDepth = 200
+// Undo keeps this many steps, and fewer of a text so long that they would take more bytes than this.
+const undoSteps, undoBytes = 200, 16 << 20
 
 // An Editor holds a text of any number of lines. The zero Editor is empty.
 type Editor struct {
@@ -57,7 +59,8 @@ func (e *Editor) replace(from, to int, text string) {
 	if e.typing = false; from == to && text == "" {
 		return
 	}
-	e.undo = append(e.undo[max(0, len(e.undo)-undoDepth):], e.state)
+	steps := max(2, min(undoSteps, undoBytes/(1+len(e.text))))
+	e.undo = append(slices.Delete(e.undo, 0, max(0, len(e.undo)-steps)), e.state)
 	e.state = state{e.text[:from] + text + e.text[to:], from + len(text)}
 }
 

@@ -49,8 +49,10 @@ func TestMovingUpKeepsItsColumnAcrossAShortRow(t *testing.T) {
 	var e Editor
 	e.Set("日本語です\nx\nabcdef")
 	e.View(20, 2)
-	if !e.Move(-1) || !e.Move(-1) || e.Move(-1) {
-		t.Fatal("there are two rows above")
+	for _, want := range []bool{true, true, false} {
+		if e.Move(-1) != want {
+			t.Fatal("there are two rows above")
+		}
 	}
 	if v := e.View(20, 2); e.Before() != "日本語" || v.X != 6 || v.Y != 0 || v.Below != 1 {
 		t.Errorf("the caret is after %q in %+v", e.Before(), v)

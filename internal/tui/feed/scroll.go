@@ -42,8 +42,8 @@ func (f *Feed) Scroll(rows int) {
 	f.hold(f.move(f.top, rows))
 }
 
-// Start moves the window to the start of the transcript.
-func (f *Feed) Start() { f.hold(place{}) }
+// Show moves the window to the start of a block, or as near as fills it.
+func (f *Feed) Show(block int) { f.hold(place{block, 0}) }
 
 // Follow moves the window to the end, and keeps it there.
 func (f *Feed) Follow() { f.held = false }

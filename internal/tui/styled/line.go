@@ -54,9 +54,15 @@ func (t Text) Over(base Style) Text {
 
 // Cut splits t after n bytes.
 func (t Text) Cut(n int) (before, after Text) {
+	return slices.Clone(t).take(n)
+}
+
+// take is Cut for a text that may be changed.
+func (t Text) take(n int) (before, after Text) {
 	for i, span := range t {
 		if n < len(span.Text) {
-			return t[:i].Add(span.Style, span.Text[:n]), append(span.Style.Text(span.Text[n:]), t[i+1:]...)
+			t[i].Text = span.Text[n:]
+			return t[:i].Add(span.Style, span.Text[:n]), t[i:]
 		}
 		n -= len(span.Text)
 	}
@@ -115,9 +121,9 @@ func (l Line) Wrap(hang Text, width int) (rows []Line) {
 	}
 	room := max(1, width-margin)
 	row := Line{Margin: l.Margin, Lead: l.Lead, Fill: l.Fill}
-	for s, rest := l.Body.String(), l.Body; ; {
+	for s, rest := l.Body.String(), slices.Clone(l.Body); ; {
 		size := Break(s, room)
-		row.Body, rest = rest.Cut(size)
+		row.Body, rest = rest.take(size)
 		if s = s[size:]; s == "" {
 			break
 		}

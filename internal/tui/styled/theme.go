@@ -74,7 +74,7 @@ type Theme struct {
 func NewTheme(light bool, depth Depth) *Theme {
 	switch {
 	case depth == NoColor:
-		return &Theme{ink: [inks]string{Dim: "2", Faint: "2"}}
+		return &Theme{ink: [inks]string{Dim: "2", Faint: "2", Code: "1"}}
 	case depth == Colors16:
 		return &Theme{ink: [inks]string{
 			Dim: "2", Faint: "2", Accent: "33", Good: "32", Bad: "31", Warn: "33", Code: "36", Keyword: "35", String: "32", Number: "36",

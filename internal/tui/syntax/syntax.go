@@ -70,7 +70,7 @@ func (l *Lexer) token(line string, at int) (size int, style styled.Style) {
 		}
 	}
 	if strings.IndexByte(lang.quotes, rest[0]) >= 0 {
-		if end := closing(rest[1:], rest[:1]); end >= 0 {
+		if end := closing(rest[1:], rest[0]); end >= 0 {
 			return 1 + end, styled.String
 		}
 	}
@@ -88,11 +88,12 @@ func (l *Lexer) goOn(rest string) int {
 }
 
 // closing returns the offset after the first quote that no backslash escapes, or -1.
-func closing(s, quote string) int {
+func closing(s string, quote byte) int {
 	for i := 0; i < len(s); i++ {
-		if s[i] == '\\' {
+		switch s[i] {
+		case '\\':
 			i++
-		} else if s[i] == quote[0] {
+		case quote:
 			return i + 1
 		}
 	}
