@@ -22,6 +22,8 @@ type Output struct {
 	Ran bool `json:"ran,omitempty"`
 	// Waited marks a call that only waited for something else, so that to repeat it is no loop.
 	Waited bool `json:"waited,omitempty"`
+	// Records names those of the memory that the result gives or writes.
+	Records []string `json:"records,omitempty"`
 	// Lasting keeps a result from being masked, as it would be costly to get again.
 	Lasting bool `json:"lasting,omitempty"`
 	// GaveUp ends the turn as blocked, with Text as the reason.

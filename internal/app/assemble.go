@@ -151,7 +151,7 @@ func (a *assembly) announce() (err error) {
 	}
 	var notices []event.Body
 	if earlier.Dir != setup.Dir {
-		setup.Environment = prompt.Environment(a.Workspace, a.detected, setup.Terms)
+		setup.Environment = prompt.Environment(a.Workspace, a.detected, a.memoryIndex(), setup.Terms)
 	} else if setup.Terms != earlier.Terms {
 		notices = append(notices, event.Notice{Source: "setup", Text: prompt.NewTerms(setup.Terms)})
 	}

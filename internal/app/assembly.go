@@ -9,6 +9,7 @@ import (
 	"tenon/internal/checkpoint"
 	"tenon/internal/delegate"
 	"tenon/internal/journal"
+	"tenon/internal/memory"
 	"tenon/internal/policy"
 	"tenon/internal/proof"
 	"tenon/internal/provider"
@@ -35,8 +36,10 @@ type assembly struct {
 	routes             *routes
 	reviewer, approver agent.Model
 
-	policy   *policy.Policy
-	toolbox  *session.Toolbox
+	policy  *policy.Policy
+	toolbox *session.Toolbox
+	// notes is nil if memory is switched off.
+	notes    *memory.Tools
 	rig      agent.Rig
 	conclude []func(*event.Result)
 	// unfold stops the folds of its guards and gates.

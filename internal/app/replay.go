@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"tenon/agent"
 	"tenon/event"
@@ -21,6 +22,9 @@ import (
 	"tenon/model"
 	"tenon/tool"
 )
+
+// unrepeatable are the tools that reach past the scratch copy although they are not risky.
+var unrepeatable = []string{"delegate", "use", "list_sessions", "send_note", "remember", "recall"}
 
 // Replay reruns the session with an id, or in a trace or a bundle, in a copy of the workspace.
 func Replay(ctx context.Context, site *Site, source string) (replay.Report, error) {
@@ -62,7 +66,7 @@ func Replay(ctx context.Context, site *Site, source string) (replay.Report, erro
 		Scratch: scratch, Log: a.log, Redact: a.secrets.Redact,
 		Plan: func(call model.Part) (agent.Step, bool) {
 			step := a.toolbox.Plan(call)
-			return step, a.toolbox.Contained(call) && step.Name != "delegate" && step.Name != "use"
+			return step, a.toolbox.Contained(call) && !slices.Contains(unrepeatable, step.Name)
 		},
 		Prove: func(ctx context.Context, command string) (event.Receipt, error) {
 			confined, err := a.toolbox.Guard.ClearCommand(ctx, command)
@@ -129,7 +133,7 @@ func (a *assembly) openScratch(ctx context.Context, site *Site, root string, set
 	}
 	a.learnKeys()
 	a.Settings = config.Settings{
-		Mode: string(policy.AcceptEdits), Sandbox: cmp.Or(site.Flags["sandbox"], string(sandbox.Strict)), Hosts: a.Settings.Hosts,
+		Mode: string(policy.AcceptEdits), Sandbox: cmp.Or(site.Flags["sandbox"], string(sandbox.Strict)), Hosts: a.Settings.Hosts, NoMemory: a.Settings.NoMemory,
 		Deny: a.Settings.Deny, Ask: a.Settings.Ask, Protect: a.Settings.Protect, VerifyTimeout: a.Settings.VerifyTimeout,
 	}
 	if err := a.limit(); err != nil {

@@ -45,6 +45,7 @@ func (a *assembly) equip() {
 	a.toolbox = &session.Toolbox{
 		Guard: guard, Secrets: &a.secrets, Tracker: a.tracker, Check: a.Settings.Check, Runner: a.runner, PageBytes: a.pageBytes() / 2,
 	}
+	a.notes = a.remembering()
 	a.toolbox.Offer(slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) }))
 	a.rig.Tools = a.toolbox
 }
@@ -63,16 +64,21 @@ func (a *assembly) pageBytes() int {
 	return min(max(a.Connection.Window/2, 4_000), 32_000)
 }
 
+func (s *Site) keep(data []byte) error { return s.Checkpoints().Keep(workspace.BlobID(data), data) }
+
 func (a *assembly) commonTools() []tool.Tool {
 	onFiles := files.Options{
 		Dir: a.Workspace.Dir, Home: a.Folders.Home, PageBytes: a.pageBytes(),
 		Seen: a.seen.ID, Committed: a.Workspace.Committed,
-		Keep: func(data []byte) error { return a.Checkpoints().Keep(workspace.BlobID(data), data) },
+		Keep: a.keep,
 	}
 	onTree := search.Options{Workspace: a.Workspace, Home: a.Folders.Home, Hides: a.policy.Hides, Redact: a.secrets.Redact, PageBytes: a.pageBytes()}
 	tools := []tool.Tool{
 		files.Read(onFiles), files.Write(onFiles), files.Edit(onFiles),
 		search.Grep(onTree), search.Glob(onTree), a.shell.Sh(), a.shell.Job(), control.GiveUp(),
+	}
+	if a.notes != nil {
+		tools[0] = a.notes.OnRead(tools[0])
 	}
 	if a.Connection.Patches {
 		tools = append(tools, files.ApplyPatch(onFiles))
@@ -93,6 +99,10 @@ func (a *assembly) rareTools() []session.Rare {
 	rare := []session.Rare{
 		{Tool: control.Todo(a.log.Append), Hint: "a task list for long work"}, ask,
 		{Tool: web.Fetcher{Clear: a.toolbox.Guard.ClearHost, PageBytes: a.pageBytes()}.Tool(), Hint: "url"}, websearch,
+	}
+	if a.notes != nil {
+		rare = append(rare, session.Rare{Tool: a.notes.RecallTool(), Hint: "query, path or name"},
+			session.Rare{Tool: a.notes.Remember(), Hint: "text, cites: [{at: PATH:FROM-TO}]"})
 	}
 	if a.delegator != nil {
 		rare = append(rare, session.Rare{Tool: a.delegator.Tool(), Hint: "a wide search or other task, to a subagent"},

@@ -17,10 +17,15 @@ import (
 // there is no file yet. No other update is lost, and no reader sees half of one.
 // A new file can be read by its owner alone.
 func Update(path string, change func(old []byte) ([]byte, error)) error {
+	return UpdateAs(path, 0o600, change)
+}
+
+// UpdateAs is Update with other permissions for a new file, and to match for new folders.
+func UpdateAs(path string, perm fs.FileMode, change func(old []byte) ([]byte, error)) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // settings are often a link into a repository of dotfiles
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), perm|perm&0o444>>2); err != nil {
 		return err
 	}
 	lock := lockFor(path)
@@ -36,7 +41,7 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, data, 0o600)
+	return maybe.WriteFile(path, data, perm)
 }
 
 // lockFor locks the folder where that is possible, which leaves no file behind.

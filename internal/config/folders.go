@@ -39,6 +39,15 @@ func (f Folders) UserFile() string { return filepath.Join(f.Config, "config.yaml
 // Agents returns the folder of the user's subagents.
 func (f Folders) Agents() string { return filepath.Join(f.Config, "agents") }
 
+// Memory returns the folder of the user's own records.
+func (f Folders) Memory() string { return filepath.Join(f.Config, "memory") }
+
+// PrivateMemory returns the folder that has the user's records of each project.
+func (f Folders) PrivateMemory() string { return filepath.Join(f.State, "private-memory") }
+
+// Indexes returns a folder of caches, which can be deleted at any time.
+func (f Folders) Indexes() string { return filepath.Join(f.State, "indexes") }
+
 // Sessions returns the folder of the journals.
 func (f Folders) Sessions() string { return filepath.Join(f.State, "sessions") }
 
@@ -66,7 +75,8 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Sessions(), f.Checkpoints(), f.Patches(), f.Live(), f.History(), f.Consent(), f.Keys()}
+	return []string{f.UserFile(), f.Agents(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+		f.Sessions(), f.Checkpoints(), f.Patches(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 
 // ProjectFile returns the path of the settings of the project at root.

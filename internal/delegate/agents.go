@@ -33,7 +33,7 @@ var exploreInstructions string
 func explorer() Agent {
 	return Agent{
 		Name: "explore", Description: "reads and searches the code, and answers a question about it", Instructions: exploreInstructions,
-		Tools: []string{"read", "grep", "glob", "sh"}, Model: "explore", readOnly: true,
+		Tools: []string{"read", "grep", "glob", "sh", "recall"}, Model: "explore", readOnly: true,
 	}
 }
 
@@ -42,12 +42,12 @@ var toolNames = map[string]string{
 	"read": "read", "ls": "read", "grep": "grep", "glob": "glob", "todo": "todo", "todowrite": "todo",
 	"fetch": "fetch", "webfetch": "fetch", "web_search": "web_search", "websearch": "web_search",
 	"write": "write", "edit": "edit apply_patch", "multiedit": "edit apply_patch", "apply_patch": "edit apply_patch",
-	"sh": "sh job", "bash": "sh job", "job": "job", "give_up": "give_up",
+	"sh": "sh job", "bash": "sh job", "job": "job", "give_up": "give_up", "recall": "recall", "remember": "remember",
 }
 
 // writes reports whether the agent can change files.
 func (a Agent) writes() bool {
-	writers := []string{"write", "edit", "sh"}
+	writers := []string{"write", "edit", "sh", "remember"}
 	return !a.readOnly && (a.Tools == nil || slices.ContainsFunc(a.Tools, func(name string) bool { return slices.Contains(writers, name) }))
 }
 
@@ -85,8 +85,8 @@ func readAgent(path string) (Agent, error) {
 	if err != nil {
 		return Agent{}, fmt.Errorf("it %w", err)
 	}
-	head, body, ok := frontMatter(text)
-	if !ok {
+	head, body := textfile.FrontMatter(text)
+	if head == "" {
 		return Agent{}, errors.New("it must start with its name and description between two lines of ---")
 	}
 	var fields map[string]any
@@ -106,22 +106,6 @@ func readAgent(path string) (Agent, error) {
 		return Agent{}, errors.New("it needs a description, by which the model chooses it")
 	}
 	return a, nil
-}
-
-// frontMatter keeps the first line's place in head, so that errors give the file's line numbers.
-func frontMatter(text string) (head, body string, ok bool) {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
-	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
-	if start < 0 || !isFence(lines[start]) {
-		return "", "", false
-	}
-	lines[start] = ""
-	end := slices.IndexFunc(lines, isFence)
-	if end < 0 {
-		return "", "", false
-	}
-	return strings.Join(lines[:end], "\n"), strings.TrimSpace(strings.Join(lines[end+1:], "\n")), true
 }
 
 func (a *Agent) set(key, value string) error {

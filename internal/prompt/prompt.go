@@ -55,8 +55,8 @@ func NewTerms(terms string) string {
 }
 
 // Environment returns a short picture of where and on what terms the model works.
-// The test command may be "".
-func Environment(w *workspace.Workspace, testCommand, terms string) string {
+// Any of the texts may be "".
+func Environment(w *workspace.Workspace, testCommand, memory, terms string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Started %s on %s in %s", time.Now().Format(time.DateOnly), runtime.GOOS, w.Dir)
 	switch {
@@ -71,7 +71,7 @@ func Environment(w *workspace.Workspace, testCommand, terms string) string {
 	if testCommand != "" {
 		fmt.Fprintf(&b, "\nTests: `%s`", testCommand)
 	}
-	return paragraphs(b.String(), terms)
+	return paragraphs(b.String(), memory, terms)
 }
 
 func listing(dir string) string {

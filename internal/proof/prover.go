@@ -74,6 +74,16 @@ func (p *Prover) attempt(ctx context.Context, command string) (r event.Receipt, 
 	return r, altered, p.Log.Append(r)
 }
 
+// Observe returns a receipt that is evidence for something other than the turn's work. It
+// records nothing, and leaves watching the files to its caller.
+func (p *Prover) Observe(ctx context.Context, command string) (r event.Receipt, err error) {
+	r = event.Receipt{Command: command, Dir: workspace.Display(p.Workspace.Root, p.Workspace.Dir)}
+	if r.Tree, err = p.Workspace.TreeID(ctx); err == nil {
+		err = p.run(ctx, &r)
+	}
+	return r, err
+}
+
 // run fills in what a receipt says of its command's run.
 func (p *Prover) run(ctx context.Context, r *event.Receipt) error {
 	if p.Turns != nil {

@@ -51,7 +51,7 @@ func (r *Redactor) Search() {
 		case err != nil:
 		case entry.IsDir() && path != root && (slices.Contains(foreignFolders, entry.Name()) || time.Now().After(deadline)):
 			return fs.SkipDir
-		case isEnvFile(entry.Name()):
+		case IsEnvFile(entry.Name()):
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			r.files.watch(filepath.Dir(path))
@@ -69,7 +69,7 @@ func (f *envFiles) watch(folder string) {
 // Notice has Refresh look at those of the paths that are .env files, wherever they are.
 func (r *Redactor) Notice(paths ...string) {
 	for _, path := range paths {
-		if isEnvFile(filepath.Base(path)) {
+		if IsEnvFile(filepath.Base(path)) {
 			r.mu.Lock()
 			r.files.watch(filepath.Dir(path))
 			r.mu.Unlock()
@@ -89,7 +89,7 @@ func (r *Redactor) Refresh(folders ...string) {
 	for _, folder := range r.files.folders {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
-			if isEnvFile(entry.Name()) {
+			if IsEnvFile(entry.Name()) {
 				r.readEnvFile(filepath.Join(folder, entry.Name()))
 			}
 		}
@@ -113,7 +113,8 @@ func (r *Redactor) readEnvFile(path string) {
 	}
 }
 
-func isEnvFile(name string) bool {
+// IsEnvFile reports whether a file of this name holds secret settings.
+func IsEnvFile(name string) bool {
 	name = strings.ToLower(name)
 	if !strings.HasPrefix(name, ".env") && !strings.HasSuffix(name, ".env") {
 		return false

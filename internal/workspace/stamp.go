@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
+
+	"tenon/internal/parallel"
 )
 
 // A stamp is the status of a file or link. It is zero for anything else.
@@ -37,3 +39,20 @@ const unread = "unread-"
 
 // MadeAfter reports whether what is at path was made after t, as far as the file system tells.
 func MadeAfter(path string, t time.Time) bool { return birthOf(path) >= t.UnixNano() }
+
+// Stamps returns, for each of a folder's files, a number that changes whenever the file
+// does. It is 0 for one that is missing, or too new to be sure of.
+func Stamps(dir string, names []string) []uint64 {
+	stamps, now := make([]uint64, len(names)), time.Now()
+	parallel.Chunks(len(names), chunkFiles, func(from, to int) {
+		folder := folderCache{root: dir}
+		defer folder.close()
+		for i := from; i < to; i++ {
+			if s := folder.stamp(names[i]); s.settledBy(now) {
+				const prime = 1099511628211
+				stamps[i] = ((uint64(s.changed)*prime+uint64(s.modified))*prime+uint64(s.size))*prime + s.inode
+			}
+		}
+	})
+	return stamps
+}

@@ -46,6 +46,13 @@ func (t *Taint) Apply(body event.Body) {
 	}
 }
 
+// Any reports whether anything has been fetched.
+func (t *Taint) Any() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.pages != nil
+}
+
 // Repeats reports whether a command, or one of its parts, comes from a fetched text.
 func (t *Taint) Repeats(command string) bool {
 	t.mu.Lock()

@@ -1,0 +1,222 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"tenon/internal/suggest"
+	"tenon/internal/workspace"
+)
+
+// ProjectFolder is where a project's records are, from its root.
+const ProjectFolder = ".tenon/memory"
+
+// A Memory is the records that apply in a workspace. It keeps nothing between calls, so
+// any number of processes can use the same records. It is safe for concurrent use.
+type Memory struct {
+	Workspace *workspace.Workspace
+	// Folder returns where a scope's records are. Unless create is set, it may return ""
+	// for a scope that has none.
+	Folder func(scope Scope, create bool) (string, error)
+	// Cache is a folder for the indexes.
+	Cache string
+	// Model chooses the overlays.
+	Model string
+	// Grep returns the lines that match, as "PATH: LINE", in the files that a glob matches and skip
+	// does not. It may stop once it has more than limit.
+	Grep func(ctx context.Context, pattern, glob string, skip func(name string) bool, limit int) ([]string, error)
+	// Hides, if set, names the files that may not be read. Redact, if set, finds secrets.
+	Hides  func(path string) bool
+	Redact func(string) string
+}
+
+// A Snapshot is the records as they are at one time. It is not safe for concurrent use.
+type Snapshot struct {
+	// Faults name the files that are no records, and say why.
+	Faults []string
+
+	checker *checker
+	// entries has the records, and byName the one that counts for each name: the project's
+	// before the private one, and that before the user's.
+	entries  []*entry
+	byName   map[string]*entry
+	overlays map[*entry]*entry
+	// supersededBy and contradictedBy are by name.
+	supersededBy, contradictedBy map[string][]string
+}
+
+// Read takes a snapshot. It creates nothing but the cache, and that only if there are records.
+func (m *Memory) Read(ctx context.Context) *Snapshot {
+	s := &Snapshot{checker: m.checker(ctx), overlays: map[*entry]*entry{}, supersededBy: map[string][]string{}, contradictedBy: map[string][]string{}}
+	var all [][]entry
+	count := 0
+	for _, scope := range []Scope{Project, Private, User} {
+		if path, err := m.Folder(scope, false); err != nil {
+			s.Faults = append(s.Faults, err.Error())
+		} else if path != "" {
+			all = append(all, (&folder{scope, path}).entries(m.Cache))
+			count += len(all[len(all)-1])
+		}
+	}
+	s.byName = make(map[string]*entry, count)
+	for _, entries := range all {
+		s.take(entries, m.Model)
+	}
+	slices.Sort(s.Faults)
+	return s
+}
+
+// take adds a folder's entries. A file NAME.MODEL.md is an overlay if there is a record NAME.
+func (s *Snapshot) take(entries []entry, model string) {
+	var dotted []*entry
+	for i := range entries {
+		switch e := &entries[i]; {
+		case e.fault != "":
+			s.Faults = append(s.Faults, filepath.Join(e.folder.path, e.file)+": "+e.fault)
+		case strings.Contains(e.name(), "."):
+			dotted = append(dotted, e)
+		default:
+			s.add(e)
+		}
+	}
+	own := strings.ToLower(strings.NewReplacer("/", "-", ":", "-").Replace(model))
+	for _, e := range dotted {
+		name, suffix, _ := strings.Cut(strings.ToLower(e.name()), ".")
+		if base := s.byName[name]; base == nil {
+			s.add(e)
+		} else if suffix = strings.ReplaceAll(suffix, ":", "-"); suffix == own {
+			s.overlays[base], base.terms = e, base.terms+e.terms
+		}
+	}
+}
+
+func (s *Snapshot) add(e *entry) {
+	name := strings.ToLower(e.name())
+	if s.entries = append(s.entries, e); s.byName[name] == nil {
+		s.byName[name] = e
+	}
+	for old := range strings.FieldsSeq(strings.ToLower(e.supersedes)) {
+		s.supersededBy[old] = append(s.supersededBy[old], e.name())
+	}
+	for other := range strings.FieldsSeq(strings.ToLower(e.contradicts)) {
+		s.contradictedBy[other] = append(s.contradictedBy[other], e.name())
+	}
+}
+
+// current returns the entries that no other supersedes.
+func (s *Snapshot) current() []*entry {
+	if len(s.supersededBy) == 0 {
+		return s.entries
+	}
+	return slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return s.supersededBy[strings.ToLower(e.name())] != nil })
+}
+
+// check reads and checks up to limit entries. One that has just broken is left out.
+func (s *Snapshot) check(entries []*entry, limit int) []Checked {
+	records := []Checked{}
+	for _, e := range entries {
+		if len(records) == limit {
+			break
+		}
+		r, err := e.folder.read(e.file)
+		if err != nil {
+			continue
+		}
+		if overlay := s.overlays[e]; overlay != nil {
+			if more, err := overlay.folder.read(overlay.file); err == nil {
+				r.Text, r.Fetched = r.Text+"\n\n"+more.Text, r.Fetched || more.Fetched
+				r.Spans, r.Searches, r.Receipts = append(r.Spans, more.Spans...), append(r.Searches, more.Searches...), append(r.Receipts, more.Receipts...)
+			}
+		}
+		c, name := s.checker.check(r), strings.ToLower(r.Name)
+		c.SupersededBy, c.ContradictedBy = s.supersededBy[name], s.contradictedBy[name]
+		records = append(records, c)
+	}
+	return records
+}
+
+// All returns every record that is not superseded, by name.
+func (s *Snapshot) All() []Checked {
+	entries := slices.SortedStableFunc(slices.Values(s.current()), func(a, b *entry) int { return strings.Compare(a.name(), b.name()) })
+	return s.check(entries, len(entries))
+}
+
+// Get returns a record, superseded or not.
+func (s *Snapshot) Get(name string) (Checked, error) {
+	if e := s.byName[strings.ToLower(strings.TrimSuffix(name, ".md"))]; e != nil {
+		if found := s.check([]*entry{e}, 1); len(found) == 1 {
+			return found[0], nil
+		}
+	}
+	names := make([]string, len(s.entries))
+	for i, e := range s.entries {
+		names[i] = e.name()
+	}
+	if nearest := suggest.Nearest(name, names); nearest != "" {
+		return Checked{}, fmt.Errorf("there is no record %q; the nearest name is %s", name, nearest)
+	}
+	return Checked{}, fmt.Errorf("there is no record %q", name)
+}
+
+// Search returns the records that fit some words best.
+func (s *Snapshot) Search(query string, limit int) []Checked {
+	return s.check(rank(s.current(), query), limit)
+}
+
+// On returns the records about a file or a folder, by its name from the root, the newest first.
+func (s *Snapshot) On(name string, limit int) []Checked {
+	name = strings.TrimSuffix(name, "/")
+	folder := escape(name) + "/"
+	about := func(path string) bool { return name == "." || strings.HasPrefix(path, folder) || covers(path, name) }
+	var found []*entry
+	for _, e := range s.current() {
+		for path := range strings.FieldsSeq(e.paths) {
+			if about(path) {
+				found = append(found, e)
+				break
+			}
+		}
+	}
+	return s.check(newestFirst(found), limit)
+}
+
+// Touched returns the records that the changes since a revision bear on.
+func (s *Snapshot) Touched(revision string) ([]Checked, error) {
+	w, ctx := s.checker.Workspace, s.checker.ctx
+	commit, err := w.CommitOf(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := w.ChangedSince(ctx, commit)
+	changed = slices.DeleteFunc(changed, func(name string) bool { return strings.HasPrefix(name, ProjectFolder+"/") })
+	return slices.DeleteFunc(s.All(), func(c Checked) bool {
+		return !slices.ContainsFunc(changed, func(name string) bool { return c.bearsOn(name) })
+	}), err
+}
+
+// bearsOn reports whether a change to a file could matter to a record.
+func (c Checked) bearsOn(name string) bool {
+	inFile := func(match string) bool { return strings.HasPrefix(match, name+": ") }
+	return len(c.Receipts) > 0 || slices.ContainsFunc(c.Files, func(path string) bool { return covers(path, name) }) ||
+		slices.ContainsFunc(c.Spans, func(s Span) bool { return s.Path == name }) ||
+		slices.ContainsFunc(c.Searches, func(s Search) bool {
+			return slices.ContainsFunc(s.Matches, inFile) || strings.Contains(strings.Join(c.Changes, "\n"), "+"+name+": ")
+		})
+}
+
+// covers reports whether a record's path, folder or glob takes in a file.
+func covers(path, name string) bool {
+	return strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/") || strings.ContainsAny(path, "*?{") && doublestar.MatchUnvalidated(path, name)
+}
+
+func newestFirst(entries []*entry) []*entry {
+	return slices.SortedFunc(slices.Values(entries), func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(b.written, a.written), strings.Compare(a.file, b.file))
+	})
+}
