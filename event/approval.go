@@ -25,6 +25,8 @@ type Answer struct {
 	Allow Scope `json:"allow,omitempty"`
 	// Instruction goes to the model: with a no, or as the answer to its own question.
 	Instruction string `json:"instruction,omitempty"`
+	// Withdrawn says that nobody answered, as the work that asked was interrupted.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // Scope is how far a yes reaches.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (q *Questions) Ask(ctx context.Context, question event.Question) (event.Ans
 	case answer := <-answers:
 		return answer, q.Log.Append(answer)
 	case <-ctx.Done():
-		return event.Answer{}, errInterrupted
+		return event.Answer{}, cmp.Or(q.Log.Append(event.Answer{ID: question.ID, Withdrawn: true}), errInterrupted)
 	}
 }
 

@@ -80,7 +80,7 @@ func (t *Transcript) Apply(e event.Event) {
 	case event.Question:
 		t.Question = &b
 	case event.Answer:
-		t.answer(b)
+		t.answer(b, e.Time)
 	case event.Result:
 		t.result(b, e.Time)
 	case event.Error:
@@ -137,9 +137,14 @@ func (t *Transcript) spend(r event.Reply) {
 	t.Cost += r.Cost
 }
 
-func (t *Transcript) answer(a event.Answer) {
+func (t *Transcript) answer(a event.Answer, at time.Time) {
 	if t.Question == nil {
 		return
+	}
+	for _, o := range t.open {
+		if o.call != nil && o.call.Title == t.Question.Title {
+			o.call.Started = at // the wait for the user is no part of its time
+		}
 	}
 	if a.Instruction != "" {
 		t.Add(Block{Kind: User, Text: a.Instruction})

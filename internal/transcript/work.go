@@ -17,7 +17,6 @@ func (t *Transcript) work(e event.Event) {
 	case event.Call:
 		t.begin(b.ID, &Call{Name: b.Name, Title: b.Title, Running: true, Started: e.Time})
 	case event.CallResult:
-		t.Question = nil
 		if _, begun := t.open[b.ID]; !begun && b.Failed { // the only trace of a call that has no row
 			t.Add(Block{Kind: Action, Calls: []*Call{{Name: b.Name, Failed: true, Output: b.Text}}})
 		}
