@@ -281,7 +281,23 @@ func TestChatShowsLiveOutputAndInterrupts(t *testing.T) {
 	s.press("and then", keyEnter)
 	s.shows("› and then", "waits for the next step")
 	s.press(keyEsc)
-	s.shows("Interrupted", "│ so 42 far")
+	s.shows("Interrupted", "│ so 42 far", "waits for your next message")
+
+	s.press("!echo mine $((5*5)); sleep 600", keyEnter)
+	s.shows("○ ! echo mine", "│ mine 25")
+	s.press(keyEsc)
+	s.shows("✗ ! echo mine", "│ mine 25")
+}
+
+func TestChatInterruptsASideQuestion(t *testing.T) {
+	asked := make(chan struct{})
+	w := newChatWorld(t, say("Hello."), modeltest.Reply{Hang: true, Before: func() { close(asked) }})
+	s := w.openChat("hello")
+	s.shows("Not checked")
+	s.press("/btw why?", keyEnter)
+	<-asked
+	s.press(keyEsc)
+	s.shows("! interrupted")
 }
 
 func TestChatLeavesATurnRunningAndComesBack(t *testing.T) {

@@ -30,6 +30,8 @@ type Live struct {
 	// Text and Reasoning are the reply so far.
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
+	// Command is the user's own command, while it runs.
+	Command string `json:"command,omitempty"`
 	// Output is the end of what the running command has printed.
 	Output string `json:"output,omitempty"`
 }

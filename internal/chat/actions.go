@@ -171,7 +171,8 @@ func (c *Chat) exit(ctx context.Context, flag string) (Outcome, error) {
 		return Outcome{}, errors.New("write /exit, or /exit --delete to delete the session too")
 	}
 	var said []string
-	for _, b := range c.transcript().Blocks {
+	t := c.transcript()
+	for _, b := range slices.Concat(t.Blocks, t.Waiting) {
 		if b.Kind == transcript.User {
 			said = append(said, b.Text)
 		}

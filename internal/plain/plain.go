@@ -68,7 +68,7 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 	s.submit(ctx, o.Prompt, o.Images, done)
 	for leaving := false; ; {
 		input := lines
-		if s.DiscardTyped == nil && (s.sending > 0 || len(s.typed) > 0 || s.t.Live.Busy && s.t.Question == nil) {
+		if s.DiscardTyped == nil && (s.sending > 0 || len(s.typed) > len(s.t.Waiting) || s.t.Live.Busy && s.t.Question == nil) {
 			input = nil
 		}
 		select {

@@ -21,6 +21,7 @@ type Feed struct {
 
 	mu              sync.Mutex
 	text, reasoning strings.Builder
+	command         string
 }
 
 // Stream takes in news of the reply in progress.
@@ -31,8 +32,17 @@ func (f *Feed) Stream(d model.Delta) {
 	f.reasoning.WriteString(d.Reasoning)
 }
 
+// running names the user's own command, or with "" says that it is over.
+func (f *Feed) running(command string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.command = command
+}
+
 func (f *Feed) apply(body event.Body) {
 	switch body.(type) {
+	case event.Shell:
+		f.running("")
 	case event.Reply, event.Retry, event.Result, event.Error:
 		f.mu.Lock()
 		defer f.mu.Unlock()
@@ -44,7 +54,7 @@ func (f *Feed) apply(body event.Body) {
 func (f *Feed) live(redact func(event.Body) event.Body) event.Live {
 	live := event.Live{Busy: true, Output: f.Output()}
 	f.mu.Lock()
-	live.Text, live.Reasoning = f.text.String(), f.reasoning.String()
+	live.Text, live.Reasoning, live.Command = f.text.String(), f.reasoning.String(), f.command
 	f.mu.Unlock()
 	return redact(live).(event.Live)
 }

@@ -41,6 +41,9 @@ type Session struct {
 	mu sync.Mutex
 	// interrupt ends the work in hand. It is nil while there is none.
 	interrupt context.CancelFunc
+	// side is done when the side questions so far are to end, which endSide does.
+	side    context.Context
+	endSide context.CancelFunc
 	// stirred is closed and replaced when work begins or ends.
 	stirred chan struct{}
 
@@ -77,6 +80,7 @@ func (t *turns) state() (last int, waiting bool) {
 func New(parts Parts) *Session {
 	s := &Session{parts: parts, stirred: make(chan struct{})}
 	s.lifetime, s.end = context.WithCancel(context.Background())
+	s.side, s.endSide = context.WithCancel(s.lifetime)
 	parts.Log.Fold(s.turns.apply)
 	parts.Log.Fold(parts.Feed.apply)
 	return s
@@ -123,16 +127,13 @@ func (s *Session) accept(ctx context.Context, command event.Command) (slow func(
 		if s.interrupt != nil {
 			s.interrupt()
 		}
+		s.endSide()
+		s.side, s.endSide = context.WithCancel(s.lifetime)
 		return nil, nil
-	case event.Set, event.Btw: // these can run beside a turn
-		s.working.Add(1)
-		return func() (string, error) {
-			defer s.working.Done()
-			ctx, cancel := context.WithCancel(ctx)
-			defer context.AfterFunc(s.lifetime, cancel)()
-			defer cancel()
-			return s.parts.Handle(ctx, command)
-		}, nil
+	case event.Set:
+		return s.beside(ctx, s.lifetime, c), nil
+	case event.Btw:
+		return s.beside(ctx, s.side, c), nil
 	}
 	if s.interrupt != nil {
 		return nil, errors.New("a turn is running; wait for its end or interrupt it")
@@ -140,8 +141,28 @@ func (s *Session) accept(ctx context.Context, command event.Command) (slow func(
 	work := s.begin()
 	return func() (string, error) {
 		defer s.finish(work, nil)
+		if own, ok := command.(event.Shell); ok {
+			s.parts.Feed.running(own.Command)
+			defer s.parts.Feed.running("")
+		}
 		return s.parts.Handle(work, command)
 	}, nil
+}
+
+// beside returns a command that can run beside a turn, until either context is done. The caller holds s.mu.
+func (s *Session) beside(ctx, until context.Context, command event.Command) func() (string, error) {
+	s.working.Add(1)
+	return func() (string, error) {
+		defer s.working.Done()
+		ctx, cancel := context.WithCancel(ctx)
+		defer context.AfterFunc(until, cancel)()
+		defer cancel()
+		text, err := s.parts.Handle(ctx, command)
+		if err != nil && until.Err() != nil {
+			err = errors.New("interrupted")
+		}
+		return text, err
+	}
 }
 
 func (s *Session) prompt(p event.Prompt) error {

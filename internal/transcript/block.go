@@ -43,8 +43,8 @@ type Block struct {
 	Calls   []*Call
 	Card    Card
 	Outcome Outcome
-	// Waiting marks a message that the model has not got yet.
-	Waiting bool
+	// Awaits is what a message that the model has not got yet is waiting for.
+	Awaits string
 	// Undone marks a block of a turn that was taken out of the conversation.
 	Undone bool
 

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 
 	"tenon/internal/clip"
@@ -53,7 +54,7 @@ func (c *Call) Plain() string {
 // Plain spells all that stands of the session.
 func (t *Transcript) Plain() string {
 	var texts []string
-	for _, b := range t.Blocks {
+	for _, b := range slices.Concat(t.Blocks, t.Waiting) {
 		if text := b.Plain(); text != "" && !b.Undone && b.Kind != Local {
 			texts = append(texts, text)
 		}

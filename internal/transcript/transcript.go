@@ -16,6 +16,8 @@ import (
 // It is not safe for concurrent use.
 type Transcript struct {
 	Blocks []*Block
+	// Waiting has the messages that the model has not got yet. Each joins Blocks when it does.
+	Waiting []*Block
 	// ID is "" until the session exists, and Title until its first message.
 	ID, Title string
 	Setup     event.Setup
@@ -40,9 +42,8 @@ type Transcript struct {
 	inTurn  bool
 	receipt event.Receipt
 	// open has the blocks that something is still to come for, by the id of a call or a session.
-	open    map[string]opened
-	waiting []*Block
-	files   []turnChange
+	open  map[string]opened
+	files []turnChange
 }
 
 type opened struct {
@@ -69,10 +70,12 @@ func (t *Transcript) Apply(e event.Event) {
 		t.abandon()
 		t.turn, t.inTurn, t.Began, t.Live.Busy = b.Turn, true, e.Time, true
 		t.hear()
-		t.message(b)
+		if b.Text != "" || len(b.Files) > 0 { // else it only takes up what was waiting
+			t.Add(t.message(b))
+		}
 	case event.Steer:
-		t.waiting = append(t.waiting, t.message(b.Prompt))
-		t.waiting[len(t.waiting)-1].Waiting = true
+		t.Waiting = append(t.Waiting, new(t.message(b.Prompt)))
+		t.await("the next step")
 	case event.Heard:
 		t.hear()
 	case event.Reply:
@@ -94,6 +97,9 @@ func (t *Transcript) Apply(e event.Event) {
 // InTurn reports whether a turn has begun and not ended.
 func (t *Transcript) InTurn() bool { return t.inTurn }
 
+// Verifier returns the verify command: the one that was given, or else the one that ran last.
+func (t *Transcript) Verifier() string { return cmp.Or(t.Setup.Verify, t.receipt.Command) }
+
 // Add appends a block of the front end's own.
 func (t *Transcript) Add(b Block) *Block {
 	b.turn = t.turn
@@ -101,23 +107,28 @@ func (t *Transcript) Add(b Block) *Block {
 	return &b
 }
 
-func (t *Transcript) message(p event.Prompt) *Block {
+func (t *Transcript) message(p event.Prompt) Block {
 	b := Block{Kind: User, Text: p.Text}
 	for _, file := range p.Files {
 		b.Names = append(b.Names, file.Path)
 	}
-	if t.Title = cmp.Or(t.Title, clip.Line(p.Text, 100)); p.Text == "" && b.Names == nil {
-		return &b // it only takes up what was waiting
+	t.Title = cmp.Or(t.Title, clip.Line(p.Text, 100))
+	return b
+}
+
+func (t *Transcript) await(what string) {
+	for _, b := range t.Waiting {
+		b.Awaits = what
+		b.Version++
 	}
-	return t.Add(b)
 }
 
 func (t *Transcript) hear() {
-	for _, b := range t.waiting {
-		b.Waiting, b.turn = false, t.turn
-		b.Version++
+	t.await("")
+	for _, b := range t.Waiting {
+		t.Add(*b)
 	}
-	t.waiting = nil
+	t.Waiting = nil
 }
 
 func (t *Transcript) reply(r event.Reply) {
@@ -191,6 +202,7 @@ func (t *Transcript) end(outcome Outcome, text string) {
 		o.block.Version++
 	}
 	t.Add(Block{Kind: End, Outcome: outcome, Text: text})
+	t.await("your next message")
 	t.open, t.inTurn, t.Question, t.Retry, t.Live = nil, false, nil, "", event.Live{}
 }
 

@@ -35,3 +35,10 @@ func TestACallIsTimedFromItsApproval(t *testing.T) {
 		t.Errorf("it took %s", took)
 	}
 }
+
+func TestAMessageTakesItsPlaceWhenTheModelGetsIt(t *testing.T) {
+	s := fold(event.Prompt{Turn: 1, Text: "go"}, event.Steer{Prompt: event.Prompt{Text: "also"}}, event.Warning{Message: "meanwhile"}, event.Heard{})
+	if got := s.Plain(); got != "You: go\n\nWarning: meanwhile\n\nYou: also" || s.Waiting != nil || s.Blocks[2].Awaits != "" {
+		t.Errorf("got %q, and %d wait", got, len(s.Waiting))
+	}
+}

@@ -27,6 +27,7 @@ func (t *Transcript) work(e event.Event) {
 		t.receipt, t.Check = b, map[bool]Outcome{true: Verified, false: Failed}[b.Passed()]
 		t.finish("verify", Call{Failed: !b.Passed(), Output: b.Tail}, e.Time)
 	case event.Shell:
+		t.Live.Command = ""
 		t.Add(Block{Kind: Action, Calls: []*Call{{Name: "!", Title: b.Command, Output: b.Output, Failed: b.Exit != 0}}})
 	case event.Delegation:
 		t.opens(b.Session, opened{block: t.Add(Block{Kind: Agent, Text: b.Task, Card: Card{Name: b.Agent, Session: b.Session, Running: true}})})

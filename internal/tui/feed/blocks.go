@@ -106,8 +106,8 @@ func (p *pen) message(b *transcript.Block) {
 	if len(b.Names) > 0 {
 		p.add(styled.Paragraphs(margin, "attached: "+strings.Join(b.Names, ", "), styled.Dim, p.width)...)
 	}
-	if b.Waiting {
-		p.add(styled.Line{Margin: margin, Note: (styled.Dim | styled.Italic).Text("waits for the next step")})
+	if b.Awaits != "" {
+		p.add(styled.Line{Margin: margin, Note: (styled.Dim | styled.Italic).Text("waits for " + b.Awaits)})
 	}
 	for i := range p.rows {
 		p.rows[i].Fill = styled.Raised

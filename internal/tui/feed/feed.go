@@ -20,10 +20,12 @@ const kept = 200
 type Feed struct {
 	source *transcript.Transcript
 	// settled counts the transcript's blocks at the last Sync. After them come those
-	// of streaming, which are the thought and the reply so far if there are any.
+	// of streaming, which are the thought, the reply or the user's command so far, and
+	// the messages that wait.
 	settled        int
 	streaming      []*transcript.Block
 	thought, reply transcript.Block
+	command        transcript.Block
 
 	width, height int
 	drawings      map[int]*drawing
@@ -74,6 +76,7 @@ func New(source *transcript.Transcript) *Feed {
 	f := &Feed{
 		source: source, drawings: map[int]*drawing{}, flipped: map[int]bool{},
 		thought: transcript.Block{Kind: transcript.Reasoning}, reply: transcript.Block{Kind: transcript.Assistant},
+		command: transcript.Block{Kind: transcript.Action, Calls: []*transcript.Call{{Name: "!", Running: true}}},
 	}
 	f.Sync()
 	return f
@@ -85,6 +88,8 @@ func (f *Feed) Sync() {
 	f.settled, f.streaming = len(f.source.Blocks), nil
 	f.stream(&f.thought, f.source.Live.Reasoning)
 	f.stream(&f.reply, f.source.Live.Text)
+	f.streamCommand()
+	f.streaming = append(f.streaming, f.source.Waiting...)
 	// A streaming block moves when another is added before it, and places in it go along.
 	for _, p := range []*place{&f.top, &f.selection.from.place, &f.selection.to.place} {
 		if i := p.block - settled; 0 <= i && i < len(streaming) {
@@ -102,6 +107,18 @@ func (f *Feed) stream(b *transcript.Block, text string) {
 		b.Version++
 	}
 	f.streaming = append(f.streaming, b)
+}
+
+func (f *Feed) streamCommand() {
+	live, call := f.source.Live, f.command.Calls[0]
+	if live.Command == "" {
+		return
+	}
+	if call.Title != live.Command || call.Output != live.Output {
+		call.Title, call.Output = live.Command, live.Output
+		f.command.Version++
+	}
+	f.streaming = append(f.streaming, &f.command)
 }
 
 // find returns the first block of a kind from an index on, or else the last block.
