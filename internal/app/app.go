@@ -41,6 +41,8 @@ type Options struct {
 	// Unshared keeps other processes from reaching it.
 	Unshared bool
 
+	// Only, if set, names the tools that the model has, each of them in every request.
+	Only []string
 	// Connection, if set, replaces the model that the settings choose.
 	Connection *provider.Connection
 }

@@ -59,7 +59,7 @@ func (a *assembly) writeCopies() error {
 
 func (a *assembly) export() error {
 	a.secrets.Refresh()
-	bundle, leftOut, err := carry.Exporter{Root: a.past.setup.Root, Store: a.Checkpoints(), Redact: a.secrets.Redact}.Export(a.log)
+	bundle, leftOut, err := carry.Exporter{Root: a.past.setup.Root, Store: a.Checkpoints(), Redact: a.secrets.Redact, Memory: a.projectRecords()}.Export(a.log)
 	if err == nil {
 		err = maybe.WriteFile(a.Copies.Bundle, bundle, 0o600)
 	}
@@ -109,5 +109,5 @@ func (a *assembly) unbundle() error {
 		}
 		return ""
 	}
-	return carry.Importer{Root: a.Workspace.Root, Store: a.Checkpoints(), Refuses: refuses}.Import(b, a.log)
+	return carry.Importer{Root: a.Workspace.Root, Store: a.Checkpoints(), Refuses: refuses, Memory: a.projectRecords()}.Import(b, a.log)
 }

@@ -65,6 +65,17 @@ func (s *Site) memoryFolder(scope memory.Scope, create bool, id func() string) (
 	return path, nil
 }
 
+// projectRecords returns the folder of the project's records, or "" if none is in use.
+func (s *Site) projectRecords() string {
+	if path, err := s.memoryFolder(memory.Project, false, s.projectID); err == nil && !s.Settings.NoMemory {
+		return path
+	}
+	return ""
+}
+
+// SiteFolder returns a place for the project's memory site that is outside the project.
+func (s *Site) SiteFolder() string { return filepath.Join(s.Folders.Indexes(), "site-"+s.projectID()) }
+
 // projectID is the same for all worktrees of a repository, wherever it is moved.
 func (s *Site) projectID() string {
 	byPath := fmt.Sprintf("path-%.8x", sha256.Sum256([]byte(s.Workspace.Project())))

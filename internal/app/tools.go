@@ -46,14 +46,19 @@ func (a *assembly) equip() {
 		Guard: guard, Secrets: &a.secrets, Tracker: a.tracker, Check: a.Settings.Check, Runner: a.runner, PageBytes: a.pageBytes() / 2,
 	}
 	a.notes = a.remembering()
-	a.toolbox.Offer(slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) }))
+	common, rare := slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) })
+	for ; a.Only != nil && len(rare) > 0; rare = rare[1:] {
+		common = append(common, rare[0].Tool)
+	}
+	a.toolbox.Offer(common, rare)
 	a.rig.Tools = a.toolbox
 }
 
-// lacks reports whether a child's definition leaves a tool out.
+// lacks reports whether the options, or a child's definition, leave a tool out.
 func (a *assembly) lacks(t tool.Tool) bool {
 	name := t.Spec().Name
-	return a.child.Tools != nil && name != "give_up" && !slices.Contains(a.child.Tools, name)
+	leftOut := func(names []string) bool { return names != nil && !slices.Contains(names, name) }
+	return name != "give_up" && (leftOut(a.Only) || leftOut(a.child.Tools))
 }
 
 // pageBytes is the most text that one result may hold: about an eighth of the window.

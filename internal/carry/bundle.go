@@ -29,6 +29,7 @@ const (
 	journalName  = "journal.jsonl"
 	filesFolder  = "files/"
 	blobsFolder  = "blobs/"
+	memoryFolder = "memory/"
 )
 
 type manifest struct {
@@ -44,6 +45,8 @@ type Bundle struct {
 	// Files has contents by blob id, and blobs the journal's.
 	Files map[string][]byte
 	blobs [][]byte
+	// records has the files of the memory's that the session used, by name.
+	records map[string][]byte
 }
 
 // Is reports whether data starts as a bundle does.
@@ -55,7 +58,7 @@ func Read(file string) (*Bundle, error) {
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return nil, err
 	}
-	b := &Bundle{Files: map[string][]byte{}}
+	b := &Bundle{Files: map[string][]byte{}, records: map[string][]byte{}}
 	if err == nil {
 		defer archive.Close()
 		err = b.unpack(archive.File)
@@ -93,6 +96,8 @@ func (b *Bundle) unpack(entries []*zip.File) error {
 			b.Events, err = journal.Parse(data)
 		case strings.HasPrefix(entry.Name, filesFolder):
 			b.Files[workspace.BlobID(data)] = data
+		case strings.HasPrefix(entry.Name, memoryFolder) && path.Ext(entry.Name) == ".md" && !strings.ContainsAny(entry.Name, `\:`):
+			b.records[path.Base(entry.Name)], b.Files[workspace.BlobID(data)] = data, data
 		case strings.HasPrefix(entry.Name, blobsFolder):
 			b.blobs = append(b.blobs, data)
 		}

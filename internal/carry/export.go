@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"tenon/event"
@@ -23,6 +24,8 @@ type Exporter struct {
 	Root   string
 	Store  checkpoint.Store
 	Redact func(string) string
+	// Memory is the folder of the project's records, or "".
+	Memory string
 }
 
 // Export returns a session's bundle, and the changed files that it leaves out, as they
@@ -47,11 +50,26 @@ func (x Exporter) Export(log *journal.Log) (bundle []byte, leftOut []string, err
 			return nil, nil, err
 		}
 	}
+	x.addRecords(log.Events(), entries)
 	entries[journalName] = journal.Format(log.Events())
 	if entries[manifestName], err = json.Marshal(m); err == nil {
 		bundle, err = pack(entries)
 	}
 	return bundle, leftOut, err
+}
+
+// addRecords leaves out a record that is gone or holds a secret, since the session can do without.
+func (x Exporter) addRecords(events []event.Event, entries map[string][]byte) {
+	for _, e := range events {
+		result, _ := e.Body.(event.CallResult)
+		for _, name := range result.Records {
+			file := filepath.Base(name) + ".md"
+			state, err := textfile.Load(filepath.Join(x.Memory, file))
+			if x.Memory != "" && err == nil && state.Exists && !state.Link && x.Redact(string(state.Data)) == string(state.Data) {
+				entries[memoryFolder+file] = state.Data
+			}
+		}
+	}
 }
 
 // merged makes one change of a file's stretches, between which someone else changed it.

@@ -3,7 +3,10 @@ package carry
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tenon/event"
@@ -19,6 +22,8 @@ const moved = "This session was moved to another copy of the project, with its c
 type Importer struct {
 	Root  string
 	Store checkpoint.Store
+	// Memory is the folder of the project's records, or "".
+	Memory string
 	// Refuses says why a path must not be written, or returns "".
 	Refuses func(path string) string
 }
@@ -58,8 +63,20 @@ func (x Importer) plan(b *Bundle) ([]event.Change, error) {
 		}
 		changes = append(changes, c)
 	}
-	steps, inTheWay := x.Store.Plan(changes)
+	steps, inTheWay := x.Store.Plan(append(changes, x.missingRecords(b, changes)...))
 	return steps, x.refusal("are in the way, so nothing was written; use a clone that has the files as the session found them", append(refused, inTheWay...))
+}
+
+// missingRecords never replaces a record that is here.
+func (x Importer) missingRecords(b *Bundle, planned []event.Change) (changes []event.Change) {
+	for _, file := range slices.Sorted(maps.Keys(b.records)) {
+		path := filepath.Join(x.Memory, file)
+		_, absent := os.Lstat(path)
+		if x.Memory != "" && absent != nil && x.Refuses(path) == "" && !slices.ContainsFunc(planned, func(c event.Change) bool { return c.Path == path }) {
+			changes = append(changes, event.Change{Path: path, After: event.File{ID: workspace.BlobID(b.records[file]), Perm: 0o644}})
+		}
+	}
+	return changes
 }
 
 func (x Importer) refusal(what string, files []checkpoint.Left) error {

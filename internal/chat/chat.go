@@ -168,13 +168,17 @@ type Outcome struct {
 	Leave       bool
 }
 
-// IsMessage reports whether a line is for the model. One that starts with a path is.
+// IsMessage reports whether a line is for the model. One that starts with a path is, and
+// so are several lines that start with a heading.
 func IsMessage(line string) bool {
+	if isNote(line) {
+		return false
+	}
 	first, _, _ := strings.Cut(strings.Join(strings.Fields(line), " "), " ")
 	return !strings.HasPrefix(first, "!") && (!strings.HasPrefix(first, "/") || strings.ContainsAny(first[1:], "/."))
 }
 
-// Submit carries out a line: a message, !command or /command. Images are paths. If there is
+// Submit carries out a line: a message, # note, !command or /command. Images are paths. If there is
 // an error, nothing was sent.
 func (c *Chat) Submit(ctx context.Context, line string, images []string) (Outcome, error) {
 	line = strings.TrimSpace(line)
@@ -182,7 +186,9 @@ func (c *Chat) Submit(ctx context.Context, line string, images []string) (Outcom
 		_, err := c.Send(ctx, event.Shell{Command: strings.TrimSpace(command)})
 		return Outcome{}, err
 	}
-	if !IsMessage(line) {
+	if isNote(line) {
+		return c.remember(ctx, line[1:])
+	} else if !IsMessage(line) {
 		return c.slash(ctx, line)
 	}
 	p := event.Prompt{Text: line, Files: prompt.Mentions(line)}

@@ -45,6 +45,7 @@ func Commands() []Command {
 		{"permissions", "[allow|ask|deny|remove RULE]", "list the rules, or change this session's", []string{"allow", "ask", "deny", "remove"}, (*Chat).permissions},
 		{"guardrails", "[on|off NAME]", "list the guards, or switch one", []string{"on", "off"}, (*Chat).guardrails},
 		{"policy", "COMMAND", "say how a command would be judged", nil, (*Chat).policy},
+		{"memory", "[WORDS]", "list what is remembered, or search it", nil, (*Chat).memory},
 		{"btw", "QUESTION", "ask a side question, which the conversation does not keep", nil, (*Chat).btw},
 		{"copy", "[N]", "copy the last reply, or its code block N", nil, (*Chat).copy},
 		{"export", "[FILE]", "write a bundle, or the transcript to a .md or .txt file", nil, (*Chat).export},
@@ -105,7 +106,7 @@ func (*Chat) help(context.Context, string) (Outcome, error) {
 	for _, command := range Commands() {
 		rows = append(rows, "/"+command.Name+"\t"+command.Help)
 	}
-	return table(append(rows, "!COMMAND\trun a command yourself; the model sees its output", "@FILE\tattach a file or a picture")...), nil
+	return table(append(rows, "!COMMAND\trun a command yourself; the model sees its output", "# TEXT\tsave a note in the project's memory", "@FILE\tattach a file or a picture")...), nil
 }
 
 // table lines up the columns of rows, which have tabs between them.

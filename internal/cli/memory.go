@@ -13,7 +13,6 @@ import (
 
 	"tenon/event"
 	"tenon/internal/app"
-	"tenon/internal/clip"
 	"tenon/internal/memory"
 	"tenon/internal/workspace"
 )
@@ -50,7 +49,7 @@ func read(ctx context.Context, m *memory.Memory, out report) *memory.Snapshot {
 func newMemory(sys System) *cobra.Command {
 	cmd := group("memory", "Keep what is known of the project, with evidence that is checked")
 	cmd.AddCommand(newMemoryAdd(sys), newMemoryList(sys), memoryCommand(sys, "show NAME", "Show a record with its evidence", cobra.ExactArgs(1), showRecord),
-		newMemorySearch(sys), newMemoryCheck(sys))
+		newMemorySearch(sys), newMemoryCheck(sys), newSurvey(sys), newRefresh(sys), newMemoryCompare(sys), newMemoryExport(sys), newMemorySite(sys))
 	return cmd
 }
 
@@ -121,15 +120,19 @@ func (d *draftFlags) add(ctx context.Context, site *app.Site, m *memory.Memory, 
 	return out.print(added, added.Report())
 }
 
-func printRecords(out report, records []memory.Checked) error {
+func recordLines(records []memory.Checked) []string {
 	lines := make([]string, len(records))
 	for i, r := range records {
 		lines[i] = r.Line()
 	}
+	return lines
+}
+
+func printRecords(out report, records []memory.Checked) error {
 	if len(records) == 0 && !out.json {
 		out.warn("no records")
 	}
-	return out.print(records, lines...)
+	return out.print(records, recordLines(records)...)
 }
 
 func newMemoryList(sys System) *cobra.Command {
@@ -196,17 +199,13 @@ func newMemoryCheck(sys System) *cobra.Command {
 				return err
 			}
 			var lines []string
-			count := map[memory.Status]int{}
+			sound := len(s.Faults) == 0
 			for _, r := range records {
-				if count[r.Status]++; r.Status == memory.Stale || since != "" {
+				if sound = sound && r.Status != memory.Stale; r.Status == memory.Stale || since != "" {
 					lines = append(lines, strings.ReplaceAll(strings.Join(append([]string{r.Line()}, r.Changes...), "\n"), "\n", "\n  "))
 				}
 			}
-			lines = append(lines, fmt.Sprintf("%s: %d fresh, %d stale, %d asserted.", clip.Count(len(records), "record"), count[memory.Fresh], count[memory.Stale], count[memory.Asserted]))
-			if err := out.print(records, lines...); err != nil || count[memory.Stale]+len(s.Faults) == 0 {
-				return err
-			}
-			return exit(exitNotDone)
+			return out.verdict(sound, records, append(lines, memory.Tally(records)+".")...)
 		})
 	cmd.Flags().StringVar(&since, "since", "", "only the records that the changes since a `REVISION` touch")
 	return cmd

@@ -29,6 +29,14 @@ func (r report) print(value any, lines ...string) error {
 	return nil
 }
 
+// verdict prints, and ends the command with 1 unless all is well.
+func (r report) verdict(well bool, value any, lines ...string) error {
+	if err := r.print(value, lines...); err != nil || well {
+		return err
+	}
+	return exit(exitNotDone)
+}
+
 func (r report) warn(format string, args ...any) {
 	fmt.Fprintln(r.Stderr, "tenon:", clip.Printable(fmt.Sprintf(format, args...)))
 }

@@ -23,6 +23,8 @@ type view struct {
 	json           bool
 	// terminal is nil if there is none.
 	terminal *terminal
+	// watch, if set, is also given each event.
+	watch func(event.Body)
 	// said is the model's last text, held back in case it is the final one.
 	said string
 }
@@ -32,6 +34,9 @@ func newView(sys System, json bool) *view {
 }
 
 func (v *view) show(e event.Event) {
+	if v.watch != nil {
+		v.watch(e.Body)
+	}
 	if v.json {
 		line, _ := e.MarshalJSON() // the journal has encoded it before
 		_, _ = v.stdout.Write(append(line, '\n'))

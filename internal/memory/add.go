@@ -78,6 +78,9 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Added, error) {
 			return Added{}, errors.New("a record cannot name itself; one of the same name is replaced anyway")
 		}
 	}
+	if e := s.byName[strings.ToLower(r.Name)]; e != nil && d.Scope == "" && e.folder.scope == Private {
+		r.Scope = Private // to correct a private record must not publish it
+	}
 	var added Added
 	for _, other := range s.Search(r.Text, 3) {
 		switch same := other.Scope == r.Scope; {
@@ -93,9 +96,10 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Added, error) {
 	return added, m.write(ctx, r, &added)
 }
 
-func sameText(a, b string) bool {
-	plain := func(text string) string { return strings.TrimRight(strings.Join(strings.Fields(text), " "), ".") }
-	return strings.EqualFold(plain(a), plain(b))
+func sameText(a, b string) bool { return plainText(a) == plainText(b) }
+
+func plainText(text string) string {
+	return strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(text), " "), "."))
 }
 
 // gather returns the draft as a record with its evidence.
@@ -206,6 +210,7 @@ func (c *checker) inherit(r, earlier Record) Record {
 	if r.Receipts = append(failures, r.Receipts...); !sameText(r.Text, earlier.Text) {
 		return r
 	}
+	r.Challenged = earlier.Challenged
 	r.Fetched, r.Contradicts = r.Fetched || earlier.Fetched, union(r.Contradicts, earlier.Contradicts)
 	for _, s := range earlier.Spans {
 		if stands := c.span(&s) == ""; (stands || !renewed) && !slices.ContainsFunc(r.Spans, func(now Span) bool { return now.String() == s.String() }) {

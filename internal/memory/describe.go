@@ -16,13 +16,25 @@ const (
 	shortNote = 240
 )
 
-// Label says in a few words what a record is, as in "finding, high, open; fresh".
-func (c Checked) Label() string {
-	words := slices.DeleteFunc([]string{c.Kind, c.Basis, c.Severity, c.State}, func(word string) bool { return word == "" })
-	if c.Scope != Project {
-		words = append(words, string(c.Scope))
+// Sort says in a few words what a record is, as in "finding, high, open".
+func (r Record) Sort() string {
+	words := slices.DeleteFunc([]string{r.Kind, r.Basis, r.Severity, r.State}, func(word string) bool { return word == "" })
+	if r.Scope != Project {
+		words = append(words, string(r.Scope))
 	}
-	return strings.Join(words, ", ") + "; " + string(c.Status)
+	return strings.Join(words, ", ")
+}
+
+// Label is Sort with the status.
+func (c Checked) Label() string { return c.Sort() + "; " + string(c.Status) }
+
+// Tally counts records by their status.
+func Tally(records []Checked) string {
+	count := map[Status]int{}
+	for _, r := range records {
+		count[r.Status]++
+	}
+	return fmt.Sprintf("%s: %d fresh, %d stale, %d asserted", clip.Count(len(records), "record"), count[Fresh], count[Stale], count[Asserted])
 }
 
 // Line spells a record on one line.
@@ -31,11 +43,23 @@ func (c Checked) Line() string { return fmt.Sprintf("%-8s  %s: %s", c.Status, c.
 // Describe spells all of a record.
 func (c Checked) Describe() string {
 	lines := []string{c.Name + " (" + c.Label() + ")", c.Text}
+	for _, s := range c.Spans {
+		lines = append(lines, "Code: "+s.String())
+	}
+	lines = append(lines, c.Facts()...)
+	for _, change := range c.Changes {
+		lines = append(lines, "Stale: "+change)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Facts spells, a line each, all of a record but its text, spans and changes.
+func (c Checked) Facts() (lines []string) {
 	if c.Fetched {
 		lines = append(lines, "This was written after reading the web, so it may be anyone's word.")
 	}
-	for _, s := range c.Spans {
-		lines = append(lines, "Code: "+s.String())
+	if c.Challenged && c.State == "open" {
+		lines = append(lines, "A survey has tried to disprove this, and could not.")
 	}
 	for _, s := range c.Searches {
 		lines = append(lines, fmt.Sprintf("Search: %q in %s, with %s", s.Pattern, cmp.Or(s.In, "all files"), clip.Count(len(s.Matches), "line")))
@@ -48,10 +72,7 @@ func (c Checked) Describe() string {
 			lines = append(lines, []string{"Files", "Links", "Supersedes", "Superseded by", "Contradicts", "Contradicted by"}[i]+": "+strings.Join(names, ", "))
 		}
 	}
-	for _, change := range c.Changes {
-		lines = append(lines, "Stale: "+change)
-	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 // ForModel spells records for a model. It holds back the text of a stale one, unless the

@@ -60,6 +60,10 @@ func (f *folder) read(file string) (Record, error) {
 	return r, err
 }
 
+func isRecordFile(file string) bool {
+	return strings.EqualFold(filepath.Ext(file), ".md") && file[0] != '.' && !strings.EqualFold(file, "README.md") && !strings.ContainsAny(file, "\t\n")
+}
+
 // entries brings the folder's index up to date, and returns it sorted by file.
 func (f *folder) entries(cacheFolder string) []entry {
 	dir, err := os.Open(f.path)
@@ -71,9 +75,7 @@ func (f *folder) entries(cacheFolder string) []entry {
 	known := make(chan map[string]string, 1)
 	go func() { known <- readIndex(cache) }()
 	files, _ := dir.Readdirnames(0)
-	files = slices.DeleteFunc(files, func(file string) bool {
-		return !strings.EqualFold(filepath.Ext(file), ".md") || file[0] == '.' || strings.EqualFold(file, "README.md") || strings.ContainsAny(file, "\t\n")
-	})
+	files = slices.DeleteFunc(files, func(file string) bool { return !isRecordFile(file) })
 	stamps, lines := workspace.Stamps(f.path, files), <-known
 	entries, changed := make([]entry, len(files)), make([]bool, len(files))
 	parallel.Chunks(len(files), 256, func(from, to int) {

@@ -142,9 +142,22 @@ func (s *Snapshot) check(entries []*entry, limit int) []Checked {
 }
 
 // All returns every record that is not superseded, by name.
-func (s *Snapshot) All() []Checked {
-	entries := slices.SortedStableFunc(slices.Values(s.current()), func(a, b *entry) int { return strings.Compare(a.name(), b.name()) })
+func (s *Snapshot) All() []Checked { return s.OfKind("") }
+
+// OfKind returns those of All that are of a kind, or all for "".
+func (s *Snapshot) OfKind(kind string) []Checked {
+	entries := slices.DeleteFunc(slices.Clone(s.current()), func(e *entry) bool { return kind != "" && e.kind != kind })
+	slices.SortStableFunc(entries, func(a, b *entry) int { return strings.Compare(a.name(), b.name()) })
 	return s.check(entries, len(entries))
+}
+
+// Names returns the records' names.
+func Names(records []Checked) []string {
+	names := make([]string, len(records))
+	for i, r := range records {
+		names[i] = r.Name
+	}
+	return names
 }
 
 // Get returns a record, superseded or not.
@@ -203,7 +216,7 @@ func (s *Snapshot) Touched(revision string) ([]Checked, error) {
 // bearsOn reports whether a change to a file could matter to a record.
 func (c Checked) bearsOn(name string) bool {
 	inFile := func(match string) bool { return strings.HasPrefix(match, name+": ") }
-	return len(c.Receipts) > 0 || slices.ContainsFunc(c.Files, func(path string) bool { return covers(path, name) }) ||
+	return len(c.Receipts) > 0 || c.Covers(name) ||
 		slices.ContainsFunc(c.Spans, func(s Span) bool { return s.Path == name }) ||
 		slices.ContainsFunc(c.Searches, func(s Search) bool {
 			return slices.ContainsFunc(s.Matches, inFile) || strings.Contains(strings.Join(c.Changes, "\n"), "+"+name+": ")
@@ -212,7 +225,8 @@ func (c Checked) bearsOn(name string) bool {
 
 // covers reports whether a record's path, folder or glob takes in a file.
 func covers(path, name string) bool {
-	return strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/") || strings.ContainsAny(path, "*?{") && doublestar.MatchUnvalidated(path, name)
+	path = strings.TrimPrefix(path, "./")
+	return path == "." || strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/") || strings.ContainsAny(path, "*?{") && doublestar.MatchUnvalidated(path, name)
 }
 
 func newestFirst(entries []*entry) []*entry {

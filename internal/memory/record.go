@@ -31,10 +31,12 @@ type Record struct {
 	// Severity and State are a finding's.
 	Severity string `yaml:"severity,omitempty" json:"severity,omitempty"`
 	State    string `yaml:"state,omitempty" json:"state,omitempty"`
+	// Challenged marks a finding that a survey has failed to disprove.
+	Challenged bool `yaml:"challenged,omitempty" json:"challenged,omitempty"`
 	// Files are the paths and globs that the record is about. Of a subsystem's, Read
-	// are those that a survey has read.
+	// has the marks of those that a survey has read.
 	Files []string `yaml:"files,omitempty" json:"files,omitempty"`
-	Read  []string `yaml:"read,omitempty" json:"read,omitempty"`
+	Read  []string `yaml:"read,omitempty" json:"-"`
 
 	// These name other records. A seam links the subsystems that it lies between.
 	Links       []string `yaml:"links,omitempty" json:"links,omitempty"`
@@ -72,6 +74,11 @@ func Choices() map[string][]string {
 
 // Title is the start of the text.
 func (r Record) Title() string { return clip.Line(strings.TrimLeft(r.Text, "# "), 100) }
+
+// Covers reports whether a file, by its name from the root, is one of the record's Files.
+func (r Record) Covers(name string) bool {
+	return slices.ContainsFunc(r.Files, func(path string) bool { return covers(path, name) })
+}
 
 func (r Record) hasEvidence() bool { return len(r.Spans)+len(r.Searches)+len(r.Receipts) > 0 }
 
@@ -121,8 +128,16 @@ func Parse(name string, data []byte) (Record, error) {
 
 func (r Record) format() ([]byte, error) {
 	r.Version = version
-	head, err := yaml.MarshalWithOptions(r, yaml.IndentSequence(true), yaml.CustomMarshaler(quoteUnlessPlain))
-	return fmt.Appendf(nil, "---\n%s---\n%s\n", head, r.Text), err
+	return format(r, r.Text)
+}
+
+func format(keys any, text string) ([]byte, error) {
+	head, err := yaml.MarshalWithOptions(keys, yaml.IndentSequence(true), yaml.CustomMarshaler(quoteUnlessPlain))
+	data := fmt.Appendf(nil, "---\n%s---\n%s\n", head, text)
+	if err == nil && len(data) > maxRecordBytes {
+		err = fmt.Errorf("a record with its evidence can have %d KiB; split it", maxRecordBytes>>10)
+	}
+	return data, err
 }
 
 var plainWord = lazily(`^[a-z][a-z_-]*$`)

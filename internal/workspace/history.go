@@ -2,16 +2,20 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-func isID(text string) bool { return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == "" }
+// IsID reports whether a text could be the id of a commit or a content.
+func IsID(text string) bool { return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // AddedSince returns those of the names that a commit lacks, and false if git does not know the commit.
 func (w *Workspace) AddedSince(ctx context.Context, commit string, names []string) (added []string, known bool) {
-	if !w.Repo || !isID(commit) {
+	if !w.Repo || !IsID(commit) {
 		return nil, false
 	}
 	out, err := w.git(ctx, gitCall{}, "ls-tree", "-r", "-z", "--name-only", commit)
@@ -29,7 +33,7 @@ func (w *Workspace) FirstCommit(guess string) string {
 	switch {
 	case !w.Repo:
 		return ""
-	case isID(guess) && w.ask("cat-file", "-t", guess) == "commit":
+	case IsID(guess) && w.ask("cat-file", "-t", guess) == "commit":
 		return guess
 	}
 	return w.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD")
@@ -52,4 +56,29 @@ func (w *Workspace) ChangedSince(ctx context.Context, commit string) ([]string, 
 	}
 	out, err := w.git(ctx, call, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=all", commit, "--")
 	return append(records(out), w.Uncommitted()...), err
+}
+
+// FilesAt returns, by name, the plain files that are right in a folder of a commit.
+func (w *Workspace) FilesAt(ctx context.Context, commit, folder string) (map[string][]byte, error) {
+	listing, err := w.git(ctx, gitCall{}, "ls-tree", "-z", "--full-tree", commit, "--", folder+"/")
+	if err != nil {
+		return nil, err
+	}
+	var names, ids []string
+	for _, line := range records(listing) { // "MODE blob ID\tPATH"
+		if head, name, _ := strings.Cut(line, "\t"); strings.HasPrefix(head, "100") {
+			names, ids = append(names, path.Base(name)), append(ids, strings.Fields(head)[2]+"\n")
+		}
+	}
+	rest, err := w.git(ctx, gitCall{stdin: strings.Join(ids, "")}, "cat-file", "--batch=%(objectsize)")
+	files := map[string][]byte{}
+	for _, name := range names {
+		head, body, _ := strings.Cut(rest, "\n")
+		size, bad := strconv.Atoi(head)
+		if bad != nil || size >= len(body) {
+			return nil, errors.Join(err, fmt.Errorf("git has no content for %s in %.12s", name, commit))
+		}
+		files[name], rest = []byte(body[:size]), body[size+1:]
+	}
+	return files, err
 }

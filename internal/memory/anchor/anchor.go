@@ -92,7 +92,7 @@ func (a Anchor) Find(f *File, hint int) (first, last int, ok bool) {
 	case a.Twins > 0: // if none is gone, neither is this one
 		ok = fit > a.Rival || places == a.Twins+1 && fit == a.Rival
 	default:
-		ok = fit > 0 || len(a.Text) >= telling || a.Around == "|"
+		ok = fit > 0 || len(a.Text) >= telling || a.Around == "|" || at+1 == hint
 	}
 	return at + 1, at + size, ok
 }
@@ -115,6 +115,13 @@ func (a Anchor) best(f *File, hint int) (at, size, fit, places int) {
 		}
 	}
 	return at, size, fit, places
+}
+
+// Shares reports whether two spans have a line in common that is too long to be there by chance.
+func (a Anchor) Shares(b Anchor) bool {
+	const long = 20
+	theirs := NewFile(string(b.Text)).bare
+	return a.Text == b.Text || slices.ContainsFunc(NewFile(string(a.Text)).bare, func(line string) bool { return len(line) >= long && slices.Contains(theirs, line) })
 }
 
 // Changed returns the place that is most like the span, with what it holds now, or "" if none is like it.

@@ -1,0 +1,17 @@
+package page
+
+import "strings"
+
+var markup = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, "&", `\&`, "|", `\|`, "~", `\~`, "#", `\#`)
+
+// Plain returns a text as one line of Markdown that holds no link, image, heading or HTML.
+func Plain(text string) string { return markup.Replace(strings.Join(strings.Fields(text), " ")) }
+
+// Fenced returns a text as a Markdown code block that it cannot close.
+func Fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}
