@@ -76,6 +76,12 @@ func (s *Site) projectRecords() string {
 // SiteFolder returns a place for the project's memory site that is outside the project.
 func (s *Site) SiteFolder() string { return filepath.Join(s.Folders.Indexes(), "site-"+s.projectID()) }
 
+// MemoryStore returns the folder that has the project's records, or that has those of all
+// projects if the store is shared. It writes nothing, not even a cache.
+func (s *Site) MemoryStore() (string, error) {
+	return s.memoryFolder(memory.Project, false, func() string { return "" })
+}
+
 // projectID is the same for all worktrees of a repository, wherever it is moved.
 func (s *Site) projectID() string {
 	byPath := fmt.Sprintf("path-%.8x", sha256.Sum256([]byte(s.Workspace.Project())))

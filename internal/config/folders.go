@@ -60,6 +60,9 @@ func (f Folders) Worktrees() string { return filepath.Join(f.State, "worktrees")
 // Patches returns the folder of what was saved from worktrees.
 func (f Folders) Patches() string { return filepath.Join(f.State, "patches") }
 
+// Backups returns the folder of other agents' settings as they were before Tenon changed them.
+func (f Folders) Backups() string { return filepath.Join(f.State, "backups") }
+
 // Live returns the folder of the live sessions' addresses.
 func (f Folders) Live() string { return filepath.Join(f.State, "live") }
 
@@ -76,7 +79,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
 	return []string{f.UserFile(), f.Agents(), f.Memory(), f.PrivateMemory(), f.Indexes(),
-		f.Sessions(), f.Checkpoints(), f.Patches(), f.Live(), f.History(), f.Consent(), f.Keys()}
+		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 
 // ProjectFile returns the path of the settings of the project at root.
