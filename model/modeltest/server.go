@@ -73,6 +73,7 @@ type Server struct {
 	mu       sync.Mutex
 	replies  []Reply
 	requests []Request
+	lenient  bool
 }
 
 // NewServer starts a server, which the caller must close.
@@ -106,6 +107,13 @@ func (s *Server) Add(replies ...Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.replies = append(s.replies, replies...)
+}
+
+// AcceptAnyHistory is for other programs than Tenon, which use parts of the formats that the server does not know.
+func (s *Server) AcceptAnyHistory() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lenient = true
 }
 
 // Requests returns the requests so far.
@@ -148,13 +156,13 @@ func (s *Server) serve(f format, w http.ResponseWriter, r *http.Request) {
 
 // next records a request and takes its reply from the script.
 func (s *Server) next(f format, req Request) Reply {
-	if gjson.Valid(req.Body) {
-		req.Refused = check(f.history(gjson.Parse(req.Body)), s.signature)
-	} else {
-		req.Refused = "the body is not JSON"
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !gjson.Valid(req.Body) {
+		req.Refused = "the body is not JSON"
+	} else if !s.lenient {
+		req.Refused = check(f.history(gjson.Parse(req.Body)), s.signature)
+	}
 	at := slices.IndexFunc(s.replies, func(r Reply) bool { return strings.Contains(req.Body, r.When) })
 	if req.Refused == "" && at < 0 {
 		req.Refused = "the script has no reply left"
