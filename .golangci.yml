@@ -67,7 +67,7 @@ linters:
             - {pkg: tenon/internal/session, desc: a part does not know the session}
         below-app:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/chat/**", "!**/internal/cli/**"]
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/chat/**", "!**/internal/mcpserver/**", "!**/internal/cli/**"]
           deny:
             - {pkg: tenon/internal/app, desc: only front ends use app}
             - {pkg: tenon/internal/demo, desc: features are assembled above}
@@ -85,6 +85,7 @@ linters:
           files: ["**/internal/**", "!**/internal/cli/**"]
           deny:
             - {pkg: tenon/internal/cli$, desc: nothing imports a front end}
+            - {pkg: tenon/internal/mcpserver, desc: nothing imports a front end}
   exclusions:
     presets: [std-error-handling]
     rules:

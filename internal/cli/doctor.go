@@ -20,24 +20,35 @@ type finding struct {
 }
 
 func newDoctor(sys System) *cobra.Command {
+	var other clientDoctor
 	cmd := &cobra.Command{Use: "doctor", Short: "Check this machine's set-up, and say what protects you", Args: cobra.NoArgs}
-	atSite(sys, cmd, func(site *app.Site, out report, _ []string) error {
+	o := atSite(sys, cmd, func(site *app.Site, out report, _ []string) error {
+		if other != (clientDoctor{}) {
+			return other.run(cmd.Context(), site, out)
+		}
 		findings := examine(cmd.Context(), site)
-		var lines []string
-		code := exitDone
-		for _, f := range findings {
-			mark := "ok  "
-			if !f.OK {
-				mark, code = "FAIL", exitNotDone
-			}
-			lines = append(lines, strings.Join(append([]string{fmt.Sprintf("%s %-9s %s", mark, f.Name, f.Detail)}, f.Notes...), "\n               "))
-		}
-		if err := out.print(findings, lines...); err != nil {
-			return err
-		}
-		return exit(code)
+		return printFindings(out, findings, findings)
 	})
+	other.register(cmd)
+	addDirFlag(cmd, o)
 	return cmd
+}
+
+// printFindings prints value if JSON was asked for, and fails if a finding is a fault.
+func printFindings(out report, value any, findings []finding) error {
+	var lines []string
+	code := exitDone
+	for _, f := range findings {
+		mark := "ok  "
+		if !f.OK {
+			mark, code = "FAIL", exitNotDone
+		}
+		lines = append(lines, strings.Join(append([]string{fmt.Sprintf("%s %-9s %s", mark, f.Name, f.Detail)}, f.Notes...), "\n               "))
+	}
+	if err := out.print(value, lines...); err != nil {
+		return err
+	}
+	return exit(code)
 }
 
 func examine(ctx context.Context, site *app.Site) []finding {
