@@ -126,6 +126,17 @@ func TestChatApprovalScrollsAndLastsForTheSession(t *testing.T) {
 	s.shows("Twice.")
 }
 
+func TestChatTakesACommandDuringAnApproval(t *testing.T) {
+	w := newChatWorld(t, sh("touch made"), say("Elsewhere, then."))
+	s := w.openChat("go")
+	s.asks()
+	s.press("/budget 500k", keyEnter)
+	s.asks("budget: 500k tokens")
+	s.press("/tmp is better", keyEnter)
+	s.shows("Elsewhere, then.")
+	w.contains(w.lastRequest(), "the user said no, and: /tmp is better")
+}
+
 func TestChatAnswersTheModelsQuestion(t *testing.T) {
 	ask := func(question string) modeltest.Reply {
 		return call("use", `{"tool":"ask","args":{"question":"`+question+`","options":["SQLite","Postgres"]}}`)

@@ -133,7 +133,8 @@ func (c chatOptions) prepare(ctx context.Context, o *chat.Options, sys System) e
 	if c.plain {
 		chosen, err = choose(ctx, sys, title, items[:min(len(items), 20)])
 	} else {
-		chosen, err = tui.Pick(ctx, title, items, tui.Options{Env: sys.Env})
+		_ = site.Configure() // only for the theme; opening the session reports a mistake
+		chosen, err = tui.Pick(ctx, title, items, tui.Options{Env: sys.Env, Theme: site.Settings.Theme})
 	}
 	if err != nil || chosen < 0 {
 		return cmp.Or(err, error(exit(exitDone)))

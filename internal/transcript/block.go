@@ -134,7 +134,9 @@ func ending(r event.Result, receipt event.Receipt, took time.Duration) (Outcome,
 	if len(r.Changed) > 0 {
 		parts = append(parts, clip.Count(len(r.Changed), "file")+" changed")
 	}
-	parts = append(parts, Tokens(r.Tokens)+" tokens")
+	if r.Tokens > 0 {
+		parts = append(parts, Tokens(r.Tokens)+" tokens")
+	}
 	if r.Cost > 0 {
 		parts = append(parts, Dollars(r.Cost))
 	}

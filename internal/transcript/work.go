@@ -120,7 +120,7 @@ func (t *Transcript) aside(body event.Body) {
 	case event.Warning:
 		t.Add(Block{Kind: Warning, Text: b.Message})
 	case event.Retry:
-		t.Retry = fmt.Sprintf("%s; trying again in %s", b.Reason, Duration(time.Duration(b.WaitMS)*time.Millisecond))
+		t.Retry = fmt.Sprintf("Trying again in %s: %s", Duration(time.Duration(b.WaitMS)*time.Millisecond), b.Reason)
 	case event.Note:
 		line(fmt.Sprintf("Note from %s: %s", cmp.Or(b.Source, "outside"), b.Text), b.Text)
 	case event.Notice:

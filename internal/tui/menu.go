@@ -41,13 +41,15 @@ func (u *menu) rows(width, height int) (rows []styled.Line) {
 	column := 0
 	for _, it := range u.items {
 		if it.help != "" {
-			column = min(max(column, styled.Width(it.label)), width/4)
+			column = min(max(column, styled.Width(it.label)), width/3)
 		}
 	}
 	for i, it := range u.items[u.top:min(len(u.items), u.top+height)] {
 		row, label := styled.Line{Margin: styled.Spaces(2)}, styled.Head(it.label, width-2)
 		if it.path {
 			label = styled.Tail(it.label, width-2)
+		} else if it.help != "" && u.top+i != u.selected {
+			label = styled.Head(it.label, column)
 		}
 		row.Body = styled.Plain.Text(label)
 		fuzzy.Marks(label, u.query, func(from, to int) { row.Body = row.Body.Mark(from, to, styled.Accent) })

@@ -149,7 +149,7 @@ func (m *model) apply(u chat.Update) tea.Cmd {
 		cmd = tea.Batch(cmd, m.notify(m.question.heading()+" "+m.question.Title))
 	}
 	if u.Recap && t.Recap() != "" {
-		t.Add(transcript.Block{Kind: transcript.Local, Text: "Recap: " + t.Recap()})
+		t.Add(transcript.Block{Kind: transcript.Aside, Text: "Recap: " + t.Recap()})
 	}
 	m.feed.Sync()
 	return cmd

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tenon/event"
+	"tenon/internal/chat"
 	"tenon/internal/tui/editor"
 	"tenon/internal/tui/styled"
 )
@@ -55,7 +57,7 @@ func newQuestion(q event.Question) *question {
 			{label: "Yes", answer: event.Answer{Allow: event.Once}},
 			{label: "Yes, for this session", answer: event.Answer{Allow: event.ForSession}},
 			{label: "Yes, for this repository", answer: event.Answer{Allow: event.ForRepository}},
-			{label: "Yes, and always allow " + strings.Join(q.Broad, ", "), answer: event.Answer{Allow: event.ForRule}},
+			{label: "Yes, and in this repository allow " + strings.Join(q.Broad, ", "), answer: event.Answer{Allow: event.ForRule}},
 			{label: "No", detail: "type to say what to do instead", open: true},
 		} {
 			if q.Offers(c.answer.Allow) {
@@ -117,6 +119,10 @@ func (m *model) pressQuestion(msg tea.KeyPressMsg) tea.Cmd {
 		q.selected = max(0, q.selected-1)
 	case key == "down", key == "ctrl+n":
 		q.selected = min(len(q.choices)-1, q.selected+1)
+	case key == "enter" && m.isCommand(q.reply.Text()):
+		line := q.reply.Text()
+		q.reply.Set("")
+		return m.send(line)
 	case key == "enter":
 		return m.answer()
 	case q.Tool != "ask" && q.reply.Text() == "" && q.numbered(msg.Text) >= 0:
@@ -127,6 +133,13 @@ func (m *model) pressQuestion(msg tea.KeyPressMsg) tea.Cmd {
 		q.followReply()
 	}
 	return nil
+}
+
+// isCommand reports whether a reply is a slash command, such as /diff, and so no answer.
+func (m *model) isCommand(reply string) bool {
+	name, _, _ := strings.Cut(reply, " ")
+	return strings.HasPrefix(name, "/") &&
+		slices.ContainsFunc(m.chat.Complete(name), func(c chat.Completion) bool { return strings.TrimSpace(c.Line) == name })
 }
 
 // numbered returns the choice that has text as its number, or -1.

@@ -39,8 +39,8 @@ func (s *sidebar) rows(t *transcript.Transcript, height int) []styled.Text {
 	}
 	sign, style := feed.Sign(t.Check)
 	state := []styled.Text{style.Text(sign + string(cmp.Or(t.Check, transcript.NotChecked)))}
-	if t.Setup.Verify != "" {
-		state = append(state, styled.Dim.Text(styled.Head("  "+t.Setup.Verify, sidebarText)))
+	if command := t.Verifier(); command != "" {
+		state = append(state, styled.Dim.Text(styled.Head("  "+command, sidebarText)))
 	}
 	rows := slices.Concat(section("Verify", "", state), contextSection(t), costSection(t))
 	// The lists share what is left, less their headings.

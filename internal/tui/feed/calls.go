@@ -102,8 +102,10 @@ func (p *pen) tail(c *transcript.Call) {
 		limit = ownLines
 	case c.Failed:
 		limit = failureLines
-	case isCommand(c) || c.Running:
+	case c.Name == "sh" || c.Running:
 		limit = outputLines
+	case c.Name == "verify": // more would push the reply before it out of sight
+		limit = 1
 	}
 	if limit > 0 && len(lines) == limit+1 {
 		limit++

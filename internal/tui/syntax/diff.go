@@ -49,6 +49,7 @@ func ParseDiff(text string) *Diff {
 			from = line[4:]
 		case strings.HasPrefix(line, "+++ "):
 			d.files++
+			d.dropHeader()
 			d.rows = append(d.rows, diffRow{kind: fileRow, text: fileName(from, line[4:])})
 		case strings.HasPrefix(line, "@@ -"):
 			if h = parseHunk(line); len(d.rows) > 0 && d.rows[len(d.rows)-1].kind != fileRow {
@@ -59,6 +60,15 @@ func ParseDiff(text string) *Diff {
 		}
 	}
 	return &d
+}
+
+// dropHeader takes away those of git's lines before a file's name that say no more than the name will.
+func (d *Diff) dropHeader() {
+	for _, prefix := range []string{"new file mode 100644", "deleted file mode ", "diff --git "} {
+		if last := len(d.rows) - 1; last >= 0 && d.rows[last].kind == otherRow && strings.HasPrefix(d.rows[last].text, prefix) {
+			d.rows = d.rows[:last]
+		}
+	}
 }
 
 func (d *Diff) change(h *hunk, line string) {

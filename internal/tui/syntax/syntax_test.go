@@ -37,7 +37,7 @@ func TestLexer(t *testing.T) {
 
 func TestADiffHidesNoLineThatLooksLikeAHeader(t *testing.T) {
 	d := ParseDiff("--- a/q.sql\n+++ b/q.sql\n@@ -9,2 +9,2 @@\n keep\n--- old\n+++ new\r\n@@ -20 +20,0 @@\n-gone\n" +
-		"\\ No newline at end of file\n--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+x\n")
+		"\\ No newline at end of file\ndiff --git a/new b/new\nnew file mode 100644\n--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+x\n")
 	var got []string
 	for _, row := range d.Rows(d.Len(), false, 0, 40) {
 		got = append(got, styled.Escape(row.Text().String()))
