@@ -44,7 +44,7 @@ func (c *Chat) compact(ctx context.Context, _ string) (Outcome, error) {
 
 func (c *Chat) btw(ctx context.Context, question string) (Outcome, error) {
 	outcome, err := c.act(ctx, event.Btw{Text: question})
-	return say("btw: %s\n\n%s", question, outcome.Text), err
+	return say("btw: %s", outcome.Text), err
 }
 
 func (c *Chat) rewind(ctx context.Context, rest string) (Outcome, error) {

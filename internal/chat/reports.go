@@ -72,7 +72,7 @@ func describeVerify(site *app.Site) string {
 func describeBudget(s config.Settings) string {
 	var limits []string
 	if s.MaxTokens == nil {
-		limits = append(limits, "300k tokens (none on loopback)")
+		limits = append(limits, "300k tokens (unlimited on loopback)")
 	} else if *s.MaxTokens > 0 {
 		limits = append(limits, transcript.Tokens(int(*s.MaxTokens))+" tokens")
 	}

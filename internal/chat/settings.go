@@ -29,7 +29,7 @@ func setting(key string) func(*Chat, context.Context, string) (Outcome, error) {
 			return Outcome{}, err
 		}
 		values, err := site.Settings.Get(key)
-		text := key + ": " + cmp.Or(strings.Join(values, ""), "default")
+		text := key + ": " + cmp.Or(strings.Join(values, ""), map[string]string{"check": "off"}[key], "default")
 		if choices := config.Choices(key); choices != nil {
 			text += "\nOne of: " + strings.Join(choices, ", ")
 		}
