@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,8 +43,10 @@ type checker struct {
 	ctx      context.Context
 	files    map[string]loaded
 	searches map[[2]string]searched
-	names    func() ([]string, error)
-	tree     func() (string, error)
+	// successors is by the path, commit and sample of a span.
+	successors map[[3]string]string
+	names      func() ([]string, error)
+	tree       func() (string, error)
 }
 
 type loaded struct {
@@ -58,7 +61,7 @@ type searched struct {
 
 func (m *Memory) checker(ctx context.Context) *checker {
 	return &checker{
-		Memory: m, ctx: ctx, files: map[string]loaded{}, searches: map[[2]string]searched{},
+		Memory: m, ctx: ctx, files: map[string]loaded{}, searches: map[[2]string]searched{}, successors: map[[3]string]string{},
 		names: sync.OnceValues(func() ([]string, error) { return m.Workspace.Files(ctx, m.Workspace.Root) }),
 		tree:  sync.OnceValues(func() (string, error) { return m.Workspace.TreeID(ctx) }),
 	}
@@ -104,9 +107,11 @@ func (c *checker) file(name string) loaded {
 // span moves a span to where it is now, or says what has become of it.
 func (c *checker) span(s *Span) (change string) {
 	f := c.file(s.Path)
-	if errors.Is(f.err, errMissing) && c.follow(s) {
-		return ""
-	} else if f.err != nil {
+	if errors.Is(f.err, errMissing) {
+		s.Path = cmp.Or(c.successor(*s), s.Path)
+		f = c.file(s.Path)
+	}
+	if f.err != nil {
 		return fmt.Sprintf("%s %v", s.Path, f.err)
 	}
 	if from, to, ok := s.Find(f.File, s.From); ok {
@@ -122,27 +127,36 @@ func (c *checker) span(s *Span) (change string) {
 	return fmt.Sprintf("%s has changed, near line %d:\n%s", s, from, clip.Output([]byte(diff), shownBytes, false))
 }
 
-// follow looks for the span of a file that is gone in those that are new, the likeliest first.
-func (c *checker) follow(s *Span) bool {
+// successor returns the new file that is most like a span's own, which is gone, or "". The span has
+// no say in that, or one that was changed would be found in some look-alike.
+func (c *checker) successor(s Span) (found string) {
+	key := [3]string{s.Path, s.Commit, s.Sample}
+	if found, known := c.successors[key]; known {
+		return found
+	}
 	names, _ := c.names()
 	added, known := c.Workspace.AddedSince(c.ctx, s.Commit, names)
 	if !known { // the commit is gone, as after a squash
 		added = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Ext(name) != path.Ext(s.Path) })
 	}
-	for _, sameName := range []bool{true, false} {
-		for _, name := range added {
-			if sameName != (path.Base(name) == path.Base(s.Path)) || strings.HasPrefix(name, ProjectFolder+"/") {
-				continue
-			}
-			if file, err := c.load(name); err == nil {
-				if from, to, ok := s.FindMoved(file, s.From); ok {
-					s.Path, s.From, s.To = name, from, to
-					return true
-				}
-			}
+	best := 0.5
+	for _, name := range added {
+		file, err := c.load(name)
+		if err != nil || strings.HasPrefix(name, ProjectFolder+"/") {
+			continue
+		}
+		kinship := s.Kinship(file)
+		if path.Base(name) == path.Base(s.Path) {
+			kinship += 0.2
+		} else if path.Ext(name) != path.Ext(s.Path) {
+			kinship -= 0.2
+		}
+		if kinship > best {
+			found, best = name, kinship
 		}
 	}
-	return false
+	c.successors[key] = found
+	return found
 }
 
 func (c *checker) rerun(s Search) (change string) {

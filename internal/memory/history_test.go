@@ -43,6 +43,10 @@ func BenchmarkRealHistory(b *testing.B) {
 	var spans []Span
 	type outcome struct{ touched, fresh bool }
 	checks, disputed := map[outcome]int{}, map[int]bool{}
+	moved := map[int]bool{}
+	words := func(commit string, s Span) []string {
+		return strings.Fields(git(fmt.Sprintf("show %s:%q | sed -n %d,%dp", commit, s.Path, s.From, s.To)))
+	}
 	for i, commit := range commits {
 		git("checkout -qf " + commit)
 		m := &Memory{Workspace: workspace.Open(b.Context(), root, gittest.Env())}
@@ -53,9 +57,15 @@ func BenchmarkRealHistory(b *testing.B) {
 			}
 			now := s
 			o := outcome{touched(diffs[s.Commit], s), c.span(&now) == ""}
-			if checks[o]++; o.touched == o.fresh && !disputed[n] {
+			if o.touched == o.fresh && !disputed[n] {
 				disputed[n] = true
 				fmt.Printf("%+v: %s of %.8s is %s of %.8s\n", o, s, s.Commit, now, commit)
+			}
+			// To a diff, lines that have moved are touched too.
+			if o.touched && o.fresh && slices.Equal(words(s.Commit, s), words(commit, now)) {
+				moved[n] = true
+			} else {
+				checks[o]++
 			}
 		}
 		if i%10 == 0 && i < len(commits)-1 {
@@ -72,6 +82,6 @@ func BenchmarkRealHistory(b *testing.B) {
 		}
 	}
 	changed, untouched := checks[outcome{true, true}]+checks[outcome{true, false}], checks[outcome{false, true}]+checks[outcome{false, false}]
-	b.Logf("%d commits, %d spans; of %d checks of changed spans %d say fresh; of %d of untouched ones %d say stale",
-		len(commits)-1, len(spans), changed, checks[outcome{true, true}], untouched, checks[outcome{false, false}])
+	b.Logf("%d commits, %d spans; of %d checks of changed spans %d say fresh; of %d of untouched ones %d say stale; %d spans that a diff touches are there word for word",
+		len(commits)-1, len(spans), changed, checks[outcome{true, true}], untouched, checks[outcome{false, false}], len(moved))
 }

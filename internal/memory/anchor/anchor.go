@@ -14,6 +14,8 @@ const (
 	reach = 4
 	// telling is the length from which a text does not turn up anew by chance.
 	telling = 120
+	// sampled is how many of a file's lines stand for it.
+	sampled = 16
 )
 
 // An Anchor is what is kept of a span.
@@ -22,6 +24,8 @@ type Anchor struct {
 	Text Lines `yaml:"text" json:"text"`
 	// Around has short hashes of the lines before and after, the nearest first, with a | between the two.
 	Around string `yaml:"around" json:"-"`
+	// Sample has the lowest hashes of the whole file's lines, by which that is known under another name.
+	Sample string `yaml:"sample" json:"-"`
 	// Twins counts the other places in the file that had the same text, and Rival is the
 	// best fit to Around among them.
 	Twins int `yaml:"twins,omitempty" json:"-"`
@@ -49,6 +53,8 @@ type File struct {
 	Lines []string
 	// bare has the lines without the space at their ends.
 	bare []string
+	// sorted keeps the result of hashes.
+	sorted []string
 }
 
 // NewFile takes any line ends.
@@ -75,6 +81,8 @@ func (f *File) Cite(from, to int) (a Anchor, first, last int) {
 	lines := f.Lines[from-1 : to]
 	before, after := f.around(from-1, len(lines))
 	a = Anchor{Text: Lines(dedent(lines)), Around: strings.Join(before, " ") + "|" + strings.Join(after, " ")}
+	hashes := f.hashes()
+	a.Sample = strings.Join(hashes[:min(len(hashes), sampled)], " ")
 	for _, at := range f.places(NewFile(string(a.Text))) {
 		if at != from-1 {
 			a.Twins, a.Rival = a.Twins+1, max(a.Rival, a.fit(f, at, len(lines)))
@@ -97,12 +105,33 @@ func (a Anchor) Find(f *File, hint int) (first, last int, ok bool) {
 	return at + 1, at + size, ok
 }
 
-// FindMoved is Find in a file of another name, where half of the context must have come along.
-func (a Anchor) FindMoved(f *File, hint int) (first, last int, ok bool) {
-	_, _, fit, _ := a.best(f, hint)
-	first, last, ok = a.Find(f, hint)
-	return first, last, ok && 2*fit >= len(strings.Fields(strings.Replace(a.Around, "|", " ", 1)))
+// Kinship estimates the share of their lines that a file and the span's own have in common.
+func (a Anchor) Kinship(f *File) float64 {
+	ours, theirs := strings.Fields(a.Sample), f.hashes()
+	if len(ours) == sampled { // only as far as the sample reaches
+		end, _ := slices.BinarySearch(theirs, ours[sampled-1]+"+")
+		theirs = theirs[:end]
+	}
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(ours, theirs))))
+	return 2 * float64(len(ours)+len(theirs)-len(all)) / float64(max(1, len(ours)+len(theirs)))
 }
+
+// hashes returns those of the lines that say something, sorted.
+func (f *File) hashes() []string {
+	if f.sorted == nil {
+		for _, line := range f.bare {
+			if says(line) {
+				f.sorted = append(f.sorted, hash(line))
+			}
+		}
+		slices.Sort(f.sorted)
+		f.sorted = slices.Compact(f.sorted)
+	}
+	return f.sorted
+}
+
+// says is false for a lone brace, which is beside everything.
+func says(line string) bool { return strings.Trim(line, "{}()[];,/*# ") != "" }
 
 // best returns the place whose context fits best or, among equals, that is nearest to the line hint.
 func (a Anchor) best(f *File, hint int) (at, size, fit, places int) {
@@ -208,11 +237,11 @@ func dedent(lines []string) string {
 
 func hash(line string) string { return fmt.Sprintf("%06x", crc32.ChecksumIEEE([]byte(line))>>8) }
 
-// around hashes the nearest lines that say something: a lone brace is beside everything.
+// around hashes the nearest lines that say something.
 func (f *File) around(at, size int) (before, after []string) {
 	collect := func(i, step int) (hashes []string) {
 		for ; i >= 0 && i < len(f.bare) && len(hashes) < reach; i += step {
-			if strings.Trim(f.bare[i], "{}()[];,/*# ") != "" {
+			if says(f.bare[i]) {
 				hashes = append(hashes, hash(f.bare[i]))
 			}
 		}
