@@ -49,7 +49,7 @@ func (s *Site) memoryFolder(scope memory.Scope, create bool, id func() string) (
 		return s.resolve(s.Folders.Memory()), nil
 	case scope == memory.Private:
 		if _, err := os.Stat(s.Folders.PrivateMemory()); err != nil && !create {
-			return "", nil //nolint:nilerr // then there is no need to ask git who the project is
+			return "", nil // then there is no need to ask git who the project is
 		}
 		return filepath.Join(s.resolve(s.Folders.PrivateMemory()), id()), nil
 	case shared != "" && !filepath.IsAbs(shared):

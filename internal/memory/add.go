@@ -139,6 +139,12 @@ func (m *Memory) write(ctx context.Context, r Record, added *Added) error {
 		return err
 	}
 	named := r.Name != ""
+	// A draft that is refused must leave no folder behind.
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		if _, _, err := m.settle(ctx, r, nil, named); err != nil {
+			return err
+		}
+	}
 	for n := 1; ; n++ {
 		if !named {
 			r.Name = strings.TrimSuffix(fmt.Sprintf("%s-%d", slug(r.Text), n), "-1")
@@ -148,12 +154,6 @@ func (m *Memory) write(ctx context.Context, r Record, added *Added) error {
 			return fmt.Errorf("%s is not a plain file; choose another name", path)
 		} else if err == nil && !info.Mode().IsRegular() || r.Name == "readme" {
 			continue
-		}
-		// A draft that is refused must leave no folder behind.
-		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-			if _, _, err := m.settle(ctx, r, nil, named); err != nil {
-				return err
-			}
 		}
 		err := atomicfile.UpdateAs(path, 0o644, func(old []byte) (data []byte, err error) {
 			if added.Checked, data, err = m.settle(ctx, r, old, named); err != nil {

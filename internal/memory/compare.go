@@ -80,6 +80,15 @@ func Compare(first, second []Record) []Pair {
 			near[key] = append(near[key], j)
 		}
 	}
+	take := func(a Record, matches func(a, b Record) bool) *Record {
+		for _, key := range a.keys() {
+			if at := slices.IndexFunc(near[key], func(j int) bool { return !taken[j] && matches(a, second[j]) }); at >= 0 {
+				taken[near[key][at]] = true
+				return &second[near[key][at]]
+			}
+		}
+		return nil
+	}
 	// The surest matches are made first, so that a looser one does not take their partner.
 	for _, matches := range []func(a, b Record) bool{
 		func(a, b Record) bool { return sameText(a.Text, b.Text) },
@@ -88,12 +97,8 @@ func Compare(first, second []Record) []Pair {
 		samePlace,
 	} {
 		for i, a := range first {
-			for _, key := range a.keys() {
-				for _, j := range near[key] {
-					if pairs[i].Second == nil && !taken[j] && matches(a, second[j]) {
-						pairs[i].Second, taken[j] = &second[j], true
-					}
-				}
+			if pairs[i].Second == nil {
+				pairs[i].Second = take(a, matches)
 			}
 		}
 	}

@@ -209,7 +209,7 @@ func (s *Snapshot) Touched(revision string) ([]Checked, error) {
 	changed, err := w.ChangedSince(ctx, commit)
 	changed = slices.DeleteFunc(changed, func(name string) bool { return strings.HasPrefix(name, ProjectFolder+"/") })
 	return slices.DeleteFunc(s.All(), func(c Checked) bool {
-		return !slices.ContainsFunc(changed, func(name string) bool { return c.bearsOn(name) })
+		return !slices.ContainsFunc(changed, c.bearsOn)
 	}), err
 }
 

@@ -84,11 +84,11 @@ func (s Surveyor) mapFiles(ctx context.Context, only []string) (Coverage, error)
 	if err != nil || only != nil || len(c.Unmapped)*10 <= len(c.files) {
 		return c, err
 	}
-	task := "Do step 1 now, and no other. These are in no subsystem:\n" + outline(c.Unmapped)
+	task := []string{"Do step 1 now, and no other. These are in no subsystem:", outline(c.Unmapped)}
 	for _, r := range records.OfKind("subsystem") {
-		task += fmt.Sprintf("\nThe subsystem %s has %s.", r.Name, strings.Join(r.Files, ", "))
+		task = append(task, fmt.Sprintf("The subsystem %s has %s.", r.Name, strings.Join(r.Files, ", ")))
 	}
-	if _, _, err := s.do(ctx, "Mapping "+clip.Count(len(c.Unmapped), "file"), task); err != nil {
+	if _, _, err := s.do(ctx, "Mapping "+clip.Count(len(c.Unmapped), "file"), strings.Join(task, "\n")); err != nil {
 		return c, err
 	}
 	if c, err = s.Read(ctx).Coverage(); err == nil && len(c.Areas) == 0 {

@@ -19,8 +19,10 @@ import (
 const (
 	// recalled is how many records one recall gives, and onRead how many come with a file.
 	recalled, onRead = 6, 4
+)
 
-	// RememberDescription and RecallDescription say how the tools are used.
+// These say how the tools are used.
+const (
 	RememberDescription = "Save something that a later session would otherwise have to work out again. Tenon reads the cited lines itself, " +
 		"and later says whether they still stand. A statement with only, all or never needs a search. To correct a record, use its name."
 	RecallDescription = "Look in the project's memory, by words, by a file or folder, or by a record's name. Each record's evidence is checked now."
