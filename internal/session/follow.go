@@ -65,7 +65,8 @@ func (f *Feed) live(redact func(event.Body) event.Body) event.Live {
 func (s *Session) Follow(ctx context.Context, after int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
 		f := follower{Session: s, after: after, yield: yield}
-		for ctx.Err() == nil && f.step(ctx) {
+		for more := true; more && ctx.Err() == nil; {
+			more = f.step(ctx)
 		}
 	}
 }
