@@ -59,6 +59,12 @@ func Load(from Sources) (s Settings, warning string, err error) {
 		user.Provider, project.Provider = "", ""
 	}
 	for _, l := range []layer{user, project, variables, flags} {
+		// A variable's address goes with a flag's provider, as both are given for this once.
+		other := s.Provider != "" || s.BaseURL != "" && variables.BaseURL == ""
+		if other && l.Provider != "" && !strings.EqualFold(l.Provider, s.Provider) {
+			// These described the other host, whose address must not get this one's key.
+			s.BaseURL, s.API, s.Model, s.ContextWindow = "", "", "", 0
+		}
 		if err := l.applyTo(&s); err != nil {
 			return s, "", err
 		}
@@ -126,10 +132,6 @@ func (l *layer) dropTrusted() (keys []string) {
 }
 
 func (l layer) applyTo(s *Settings) error {
-	if l.Provider != "" && s.Provider != "" && !strings.EqualFold(l.Provider, s.Provider) {
-		// These described the other host, whose address must not get this one's key.
-		s.BaseURL, s.API, s.Model, s.ContextWindow = "", "", "", 0
-	}
 	switch {
 	case l.Verify != "" && l.NoVerify:
 		return errors.New("verify and no-verify contradict each other; give one of them")

@@ -83,9 +83,11 @@ func TestMistakesNameTheirLine(t *testing.T) {
 }
 
 func TestAnotherProviderLeavesTheAddressBehind(t *testing.T) {
-	const file = "provider: vllm\nbase_url: http://box\nmodel: small\nmax_steps: 9\nverify: make"
-	got, err := load(t, file, map[string]string{"provider": "openai", "max_steps": "0", "no_verify": "true"})
-	if want := (Settings{Provider: "openai", NoVerify: true}); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v", got, err)
+	for _, named := range []string{"provider: vllm\n", ""} {
+		file := named + "base_url: http://box\nmodel: small\nmax_steps: 9\nverify: make"
+		got, err := load(t, file, map[string]string{"provider": "openai", "max_steps": "0", "no_verify": "true"})
+		if want := (Settings{Provider: "openai", NoVerify: true}); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("with %q: got %+v, %v", named, got, err)
+		}
 	}
 }
