@@ -418,3 +418,14 @@ func TestChatCallsAUserWhoLooksAway(t *testing.T) {
 	rung(2)
 	s.until("a notification", func(string) bool { return bytes.Contains(s.output, []byte("Run this command? touch made")) })
 }
+
+func TestChatSaysWhereAForkAndAClearLead(t *testing.T) {
+	s := newChatWorld(t, say("Hello.")).openChat("hello")
+	s.shows("Not checked")
+	first := s.session()
+	s.press("/fork", keyEnter)
+	s.shows("Hello.", "a copy of "+first)
+	s.press("/clear", keyEnter)
+	s.hides("Hello.")
+	s.shows("This is a new session. The last one is kept.")
+}

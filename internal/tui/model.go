@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,6 +31,9 @@ type model struct {
 	feed       *feed.Feed
 	sidebar    sidebar
 	question   *question
+	// last is the number of the transcript's last event, and replies wait for it to catch up.
+	last    int
+	replies []transcript.Block
 
 	draft   editor.Editor
 	images  []string
@@ -77,7 +81,7 @@ func newModel(ctx context.Context, c backend, o Options) *model {
 }
 
 func (m *model) reset() {
-	m.transcript = &transcript.Transcript{}
+	m.transcript, m.last = &transcript.Transcript{}, 0
 	m.feed, m.sidebar.stale = feed.New(m.transcript), true
 }
 
@@ -137,7 +141,7 @@ func (m *model) apply(u chat.Update) tea.Cmd {
 	for _, e := range u.Events {
 		t.Apply(e)
 		if _, live := e.Body.(event.Live); !live {
-			m.sidebar.stale = true
+			m.sidebar.stale, m.last = true, e.Seq
 		}
 	}
 	cmd := m.syncQuestion()
@@ -152,7 +156,22 @@ func (m *model) apply(u chat.Update) tea.Cmd {
 		t.Add(transcript.Block{Kind: transcript.Aside, Text: "Recap: " + t.Recap()})
 	}
 	m.feed.Sync()
+	m.sayReplies()
 	return cmd
+}
+
+// sayReplies shows what commands have said, once the transcript has what they did. Any
+// sooner, a change of session would sweep it away.
+func (m *model) sayReplies() {
+	if len(m.replies) == 0 {
+		return
+	}
+	if id := m.chat.ID(); cmp.Or(m.transcript.ID, id) == id && m.last >= m.chat.Last() {
+		for _, b := range m.replies {
+			m.say(b)
+		}
+		m.replies = nil
+	}
 }
 
 // say adds a block of the screen's own, and brings it into sight.

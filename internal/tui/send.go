@@ -90,7 +90,8 @@ func (m *model) show(line string, o chat.Outcome) (cmd tea.Cmd) {
 		return tea.Quit
 	}
 	if o.Text != "" {
-		m.say(transcript.Block{Kind: transcript.Local, Detail: line, Text: o.Text, Diff: o.Diff})
+		m.replies = append(m.replies, transcript.Block{Kind: transcript.Local, Detail: line, Text: o.Text, Diff: o.Diff})
+		m.sayReplies()
 	}
 	if o.Theme != "" {
 		m.choose(o.Theme)

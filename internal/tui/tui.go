@@ -30,6 +30,7 @@ type Options struct {
 type backend interface {
 	session
 	completer
+	position
 	History() []string
 	Remember(line string)
 	TempFile(ext string, data []byte) (path string, err error)
@@ -42,6 +43,12 @@ type session interface {
 	Interrupt(context.Context) error
 	CycleMode(context.Context) error
 	Status() chat.Status
+}
+
+// A position is how far the back end has got: its session, and the number of that one's last event.
+type position interface {
+	ID() string
+	Last() int
 }
 
 type completer interface {
