@@ -159,6 +159,14 @@ func TestTheFirstStartOffersWhatItFinds(t *testing.T) {
 		return w.show(p)
 	}
 	s := start("--plain")
+	s.await("Number (1): ")
+	s.typeLine("3")
+	s.await("(not shown): ")
+	_, err := s.tty.WriteString("\x03") // if this killed it, the terminal's echo would stay off
+	w.must(err)
+	w.wait(s.p, 1)
+
+	s = start("--plain")
 	w.contains(s.await("Number (1): "), "1  ollama at 127.0.0.1", "2  openai, with the key in OPENAI_API_KEY", "anthropic, with a key that you enter")
 	s.typeLine("")
 	w.contains(s.await("Press Enter to start."), "Saved provider in "+w.home)

@@ -66,15 +66,17 @@ func (c chatOptions) run(cmd *cobra.Command, args []string, o runOptions, sys Sy
 		}
 		return errors.New("the chat needs a terminal; give a task with tenon run, or pass --plain")
 	}
-	// Ctrl-C is the chat's own key.
+	o.Env, c.plain = sys.Env, c.plain || (app.Options{Env: sys.Env}).Getenv("TERM") == "dumb"
+	options := chat.Options{Options: o.Options, Elsewhere: c.attach != ""}
+	if err := c.prepare(cmd.Context(), &options, sys); cmd.Context().Err() != nil {
+		return exit(exitNotDone)
+	} else if err != nil {
+		return err
+	}
+	// From here on, Ctrl-C is the chat's own key.
 	signal.Reset(os.Interrupt)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	o.Env, c.plain = sys.Env, c.plain || (app.Options{Env: sys.Env}).Getenv("TERM") == "dumb"
-	options := chat.Options{Options: o.Options, Elsewhere: c.attach != ""}
-	if err := c.prepare(ctx, &options, sys); err != nil {
-		return err
-	}
 	session, err := chat.Open(ctx, options)
 	if err != nil {
 		return err

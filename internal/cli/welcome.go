@@ -38,7 +38,7 @@ func welcome(ctx context.Context, site *app.Site, sys System) error {
 	}
 	chosen, err := choose(ctx, sys, "Welcome to Tenon. Where is the model that it should use?", labels)
 	if err != nil || chosen < 0 {
-		return errors.Join(err, errors.New("no model was chosen; pass --provider or --base-url, or start tenon again"))
+		return cmp.Or(err, errors.New("no model was chosen; pass --provider or --base-url, or start tenon again"))
 	}
 	offer, out := offers[chosen], report{System: sys}
 	if offer.Value == "" {
