@@ -231,6 +231,8 @@ func TestMCPStaysInside(t *testing.T) {
 	w.lacks(c.gives("search_code", `{"pattern": "."}`, "tries"), "elsewhere")
 	w.lacks(c.gives("read_file", `{"path": "copy"}`), "s3cr3t")
 	c.refuses("remember", `{"text": "x", "name": "../x"}`, "cannot be a name")
+	w.run(0, "memory", "add", "--cwd", root, "--private", "--name", "own", "Mine")
+	c.refuses("remember", `{"text": "x", "name": "own"}`, "the user's own")
 
 	for _, link := range []string{"ln -s ../out .tenon", "rm .tenon; mkdir .tenon; ln -s ../../out .tenon/memory"} {
 		gittest.Sh(t, root, link)

@@ -78,9 +78,13 @@ func (a *assembly) commonTools() []tool.Tool {
 		Keep: a.keep,
 	}
 	onTree := search.Options{Workspace: a.Workspace, Home: a.Folders.Home, Hides: a.policy.Hides, Redact: a.secrets.Redact, PageBytes: a.pageBytes()}
+	inCode := onTree
+	if a.notes != nil {
+		inCode.Hides = func(path string) bool { return a.policy.Hides(path) || a.notes.InStore(path) }
+	}
 	tools := []tool.Tool{
 		files.Read(onFiles), files.Write(onFiles), files.Edit(onFiles),
-		search.Grep(onTree), search.Glob(onTree), a.shell.Sh(), a.shell.Job(), control.GiveUp(),
+		search.Grep(inCode), search.Glob(onTree), a.shell.Sh(), a.shell.Job(), control.GiveUp(),
 	}
 	if a.notes != nil {
 		tools[0] = a.notes.OnRead(tools[0])

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -89,6 +88,8 @@ func newMemoryAdd(sys System) *cobra.Command {
 func (d *draftFlags) add(ctx context.Context, site *app.Site, m *memory.Memory, out report, args []string) error {
 	if len(d.quotes) > 0 && len(d.quotes) != len(d.cites) {
 		return errors.New("give one --quote for each --cite, or none")
+	} else if d.searchIn != "" && d.searches == nil {
+		return errors.New("--in narrows a --search; to say which files a record is about, use --file")
 	}
 	for i, cite := range d.cites {
 		c, err := memory.ParseCitation(cite, append(d.quotes, make([]string, len(d.cites))...)[i])
@@ -179,7 +180,7 @@ func showRecord(ctx context.Context, _ *app.Site, m *memory.Memory, out report, 
 	}
 	history := m.History(r.Record)
 	for _, old := range history {
-		lines = append(lines, "\nOn "+old.Written.Format(time.DateOnly)+" it said: "+old.Text)
+		lines = append(lines, "\n"+old.Formerly()+" "+old.Text)
 	}
 	return out.print(struct {
 		memory.Checked

@@ -53,6 +53,11 @@ func compareStores(ctx context.Context, _ *app.Site, m *memory.Memory, out repor
 		count["same"], count["differs"], count["first-only"], count["second-only"]))...)
 }
 
+// digestOf has nothing of the user's own records, as it is made to be passed on.
+func digestOf(ctx context.Context, m *memory.Memory, out report) (digest.Digest, error) {
+	return digest.Of(m.Workspace, read(ctx, m.Shared(), out))
+}
+
 func newMemoryExport(sys System) *cobra.Command {
 	var format string
 	cmd := memoryCommand(sys, "export", "Print the project's records and their evidence, for review", cobra.NoArgs,
@@ -60,7 +65,7 @@ func newMemoryExport(sys System) *cobra.Command {
 			if format != "markdown" && format != "md" && format != "json" {
 				return errors.New("--format is markdown or json")
 			}
-			d, err := digest.Of(m, read(ctx, m, out))
+			d, err := digestOf(ctx, m, out)
 			if err != nil {
 				return err
 			}
@@ -75,7 +80,7 @@ func newMemorySite(sys System) *cobra.Command {
 	var dir string
 	cmd := memoryCommand(sys, "site", "Write the project's records as a page that works offline", cobra.NoArgs,
 		func(ctx context.Context, site *app.Site, m *memory.Memory, out report, _ []string) error {
-			d, err := digest.Of(m, read(ctx, m, out))
+			d, err := digestOf(ctx, m, out)
 			if err != nil {
 				return err
 			}

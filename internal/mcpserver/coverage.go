@@ -41,7 +41,7 @@ func (p *project) markRead(ctx context.Context, seen map[string]string) error {
 	if names == nil {
 		return nil
 	}
-	return p.memory.MarkRead(ctx, names)
+	return p.memory.Shared().MarkRead(ctx, names)
 }
 
 func (p *project) seenID(path string) string {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -85,7 +84,7 @@ func (p *project) run(ctx context.Context, name, args string) (output event.Outp
 		switch name := workspace.Display(p.Root, path); {
 		case !workspace.Within(p.Root, path) || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git"):
 			return output, fmt.Errorf("%s is outside the files of %s, to which this server is bound", name, p.Root)
-		case p.isRecord(path):
+		case p.memory.InStore(path):
 			return output, fmt.Errorf("%s is in the memory's store; use recall or list_records, which check the evidence", name)
 		case p.memory.Hides(path):
 			return output, fmt.Errorf("%s may not be read: it holds credentials, or a rule in Tenon's settings closes it", name)
@@ -99,9 +98,4 @@ func (p *project) run(ctx context.Context, name, args string) (output event.Outp
 	}
 	output.Text = p.memory.Redact(output.Text)
 	return output, nil
-}
-
-// isRecord reports whether a path is among the project's records, whose text may be stale.
-func (p *project) isRecord(path string) bool {
-	return workspace.Within(filepath.Join(p.Root, memory.ProjectFolder), path)
 }

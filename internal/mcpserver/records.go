@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"tenon/internal/clip"
 	"tenon/internal/memory"
@@ -27,6 +26,7 @@ func (p *project) remember(ctx context.Context, a memory.RememberArgs) (string, 
 	if err != nil {
 		return "", err
 	}
+	d.Scope = memory.Project // and so never in the place of a private one
 	added, err := p.memory.Add(ctx, d)
 	if err != nil {
 		return "", err
@@ -104,7 +104,7 @@ func (p *project) history(ctx context.Context, a historyArgs) (string, error) {
 	}
 	var texts []string
 	for _, old := range p.memory.History(r.Record) {
-		texts = append(texts, fmt.Sprintf("Replaced, and not to be relied on. On %s it said:\n> %s", old.Written.Format(time.DateOnly), strings.ReplaceAll(old.Text, "\n", "\n> ")))
+		texts = append(texts, fmt.Sprintf("Replaced, and not to be relied on. %s\n> %s", old.Formerly(), strings.ReplaceAll(old.Text, "\n", "\n> ")))
 	}
 	return cmp.Or(strings.Join(texts, "\n\n"), r.Name+" has not been replaced."), nil
 }

@@ -37,7 +37,7 @@ type offer struct {
 }
 
 func (p *project) offers() []offer {
-	hides := func(path string) bool { return p.memory.Hides(path) || p.isRecord(path) }
+	hides := func(path string) bool { return p.memory.Hides(path) || p.memory.InStore(path) }
 	tree := search.Options{Workspace: p.memory.Workspace, Hides: hides, Redact: p.memory.Redact, PageBytes: pageBytes}
 	notes := &memory.Tools{Memory: &p.memory, PageBytes: pageBytes}
 	read := notes.OnRead(files.Read(files.Options{Dir: p.Root, PageBytes: pageBytes, Seen: p.seenID}))

@@ -71,29 +71,63 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Added, error) {
 		return Added{}, err
 	}
 	s := m.Read(ctx)
-	for _, name := range slices.Concat(r.Links, r.Supersedes, r.Contradicts) {
-		if _, err := s.Get(name); err != nil {
-			return Added{}, err
-		} else if strings.EqualFold(name, r.Name) {
-			return Added{}, errors.New("a record cannot name itself; one of the same name is replaced anyway")
-		}
-	}
 	if e := s.byName[strings.ToLower(r.Name)]; e != nil && d.Scope == "" && e.folder.scope == Private {
 		r.Scope = Private // to correct a private record must not publish it
 	}
+	if err := s.checkNames(&r); err != nil {
+		return Added{}, err
+	}
 	var added Added
 	for _, other := range s.Search(r.Text, 3) {
-		switch same := other.Scope == r.Scope; {
-		case same && r.Name == "" && sameText(other.Text, r.Text):
+		switch {
+		case r.names(other.Name):
+		case other.Scope == r.Scope && r.Name == "" && sameText(other.Text, r.Text):
 			r.Name = other.Name
-		case likeness(other.Text, r.Text) >= alike && !strings.EqualFold(other.Name, r.Name) && !slices.Contains(r.Supersedes, other.Name):
+		case likeness(other.Text, r.Text) >= alike && !strings.EqualFold(other.Name, r.Name):
 			added.Similar = append(added.Similar, other.Name)
 		}
 	}
 	if e := s.byName[strings.ToLower(r.Name)]; e != nil && e.folder.scope == r.Scope {
-		r.Name = e.name()
+		r.Name, r.file = e.name(), e.file
 	}
-	return added, m.write(ctx, r, &added)
+	// A name that is made up must not hide a record, or be hidden.
+	free := func(name string) bool {
+		e := s.byName[name]
+		return name != "readme" && !r.names(name) && s.supersededBy.of(name, r.Scope) == nil && (e == nil || e.folder.scope == r.Scope && e.file == name+".md")
+	}
+	err = m.write(ctx, r, free, &added)
+	return added, err
+}
+
+// names reports whether a record supersedes or contradicts another.
+func (r Record) names(other string) bool {
+	return slices.Contains(r.Supersedes, other) || slices.Contains(r.Contradicts, other)
+}
+
+// checkNames refuses a record that would be hidden, or give away one of the user's own. It
+// spells the names of other records as those do.
+func (s *Snapshot) checkNames(r *Record) error {
+	if e := s.byName[strings.ToLower(r.Name)]; e != nil && r.Scope == Project && e.folder.scope != Project {
+		return fmt.Errorf("%s is one of the user's own records, which tenon memory add --%s replaces; else choose another name", e.name(), e.folder.scope)
+	}
+	if by := s.supersededBy.of(r.Name, r.Scope); by != nil {
+		return fmt.Errorf("%s is superseded by %s; correct that, or choose another name", r.Name, by[0])
+	}
+	for _, names := range []*[]string{&r.Links, &r.Supersedes, &r.Contradicts} {
+		*names = slices.Clone(*names)
+		for i, name := range *names {
+			other, err := s.Get(name)
+			switch (*names)[i] = other.Name; {
+			case err != nil:
+				return err
+			case strings.EqualFold(other.Name, r.Name):
+				return errors.New("a record cannot name itself; one of the same name is replaced anyway")
+			case !r.Scope.sees(other.Scope):
+				return fmt.Errorf("a %s record cannot name %s, which is a %s one; a private record can", r.Scope, other.Name, other.Scope)
+			}
+		}
+	}
+	return nil
 }
 
 func sameText(a, b string) bool { return plainText(a) == plainText(b) }
@@ -133,7 +167,7 @@ func (m *Memory) gather(ctx context.Context, d Draft) (r Record, err error) {
 }
 
 // write tries names until it has one, as another process may take one at any time.
-func (m *Memory) write(ctx context.Context, r Record, added *Added) error {
+func (m *Memory) write(ctx context.Context, r Record, free func(name string) bool, added *Added) error {
 	dir, err := m.Folder(r.Scope, true)
 	if err != nil {
 		return err
@@ -149,10 +183,10 @@ func (m *Memory) write(ctx context.Context, r Record, added *Added) error {
 		if !named {
 			r.Name = strings.TrimSuffix(fmt.Sprintf("%s-%d", slug(r.Text), n), "-1")
 		}
-		path := filepath.Join(dir, r.Name+".md")
+		path := filepath.Join(dir, cmp.Or(r.file, r.Name+".md"))
 		if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() && named {
 			return fmt.Errorf("%s is not a plain file; choose another name", path)
-		} else if err == nil && !info.Mode().IsRegular() || r.Name == "readme" {
+		} else if err == nil && !info.Mode().IsRegular() || !named && !free(r.Name) {
 			continue
 		}
 		err := atomicfile.UpdateAs(path, 0o644, func(old []byte) (data []byte, err error) {
@@ -197,7 +231,9 @@ func (m *Memory) settle(ctx context.Context, r Record, old []byte, named bool) (
 // its evidence: all of it unless there is new evidence, so that no stale record can be made
 // an asserted one by saying it again.
 func (c *checker) inherit(r, earlier Record) Record {
-	r.Kind, r.Severity, r.State = cmp.Or(r.Kind, earlier.Kind), cmp.Or(r.Severity, earlier.Severity), cmp.Or(r.State, earlier.State)
+	if r.Kind = cmp.Or(r.Kind, earlier.Kind); strings.EqualFold(r.Kind, earlier.Kind) {
+		r.Severity, r.State = cmp.Or(r.Severity, earlier.Severity), cmp.Or(r.State, earlier.State)
+	}
 	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
 	r.Links, r.Supersedes, r.Read = union(r.Links, earlier.Links), union(r.Supersedes, earlier.Supersedes), union(r.Read, earlier.Read)
 	if r.Files == nil {
@@ -210,7 +246,9 @@ func (c *checker) inherit(r, earlier Record) Record {
 	if r.Receipts = append(failures, r.Receipts...); !sameText(r.Text, earlier.Text) {
 		return r
 	}
-	r.Challenged = earlier.Challenged
+	if r.Challenged = earlier.Challenged; r.Kind == earlier.Kind && !renewed {
+		r.Basis = cmp.Or(r.Basis, earlier.Basis)
+	}
 	r.Fetched, r.Contradicts = r.Fetched || earlier.Fetched, union(r.Contradicts, earlier.Contradicts)
 	for _, s := range earlier.Spans {
 		if stands := c.span(&s) == ""; (stands || !renewed) && !slices.ContainsFunc(r.Spans, func(now Span) bool { return now.String() == s.String() }) {
@@ -253,9 +291,12 @@ func (r Record) sound() error {
 }
 
 func keepHistory(dir string, r Record, old []byte, added *Added) error {
+	added.Outcome = "replaced"
 	if earlier, err := Parse(r.Name, old); err == nil && sameText(earlier.Text, r.Text) && earlier.State == added.State {
-		added.Outcome = "merged"
-		return nil
+		// A file that was written by hand may have keys that are not written again.
+		if added.Outcome = "merged"; earlier.Version > 0 {
+			return nil
+		}
 	}
 	// No link leads out of a root.
 	root, err := os.OpenRoot(dir)
@@ -264,7 +305,7 @@ func keepHistory(dir string, r Record, old []byte, added *Added) error {
 	}
 	defer root.Close()
 	name := filepath.Join(historyFolder, fmt.Sprintf("%s.%.4x.md", r.Name, sha256.Sum256(old)))
-	added.Outcome, added.Writes = "replaced", append(added.Writes, Write{filepath.Join(dir, name), nil, old})
+	added.Writes = append(added.Writes, Write{filepath.Join(dir, name), nil, old})
 	return errors.Join(root.MkdirAll(historyFolder, 0o755), root.WriteFile(name, old, 0o644))
 }
 

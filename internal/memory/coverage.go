@@ -125,7 +125,7 @@ func (m *Memory) amend(r Record, key string, value func(now Record) any) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Update(filepath.Join(dir, r.Name+".md"), func(old []byte) ([]byte, error) {
+	return atomicfile.Update(filepath.Join(dir, r.file), func(old []byte) ([]byte, error) {
 		now, err := Parse(r.Name, old)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r.Name, err)

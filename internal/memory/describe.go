@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tenon/internal/clip"
 )
@@ -105,9 +106,9 @@ func (s *Snapshot) Prompt() string {
 		}
 		shown++
 		for _, c := range s.check([]*entry{e}, 1) {
-			if line := strings.Join(strings.Fields(c.Text), " "); e.bare && c.Status == Asserted && !c.Fetched && len(line) <= shortNote {
+			if line := strings.Join(strings.Fields(c.Text), " "); c.standsAlone() && len(line) <= shortNote {
 				notes, size = append(notes, "- "+line), size+len(line)
-			} else if size += len(c.Name); c.Status != Stale {
+			} else if size += len(c.Name); c.Status != Stale && !c.Fetched { // even a name may be a stranger's words
 				names = append(names, c.Name)
 			}
 		}
@@ -123,6 +124,19 @@ func (s *Snapshot) Prompt() string {
 		parts = append(parts, "To recall, by name or by words: "+strings.Join(names, ", "))
 	}
 	return strings.Join(parts, "\n")
+}
+
+// standsAlone reports whether a record's text can be given with no label. That of a ruled-out finding, say, cannot.
+func (c Checked) standsAlone() bool {
+	return c.Status == Asserted && !c.Fetched && c.ContradictedBy == nil && slices.Contains([]string{"note", "decision", "term", "subsystem"}, c.Kind)
+}
+
+// Formerly introduces the text of a record that has been replaced.
+func (r Record) Formerly() string {
+	if r.Written.IsZero() {
+		return "Before, it said:"
+	}
+	return "On " + r.Written.Format(time.DateOnly) + " it said:"
 }
 
 // weight puts the user's own notes first, then other notes and the map of the code.

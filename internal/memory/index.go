@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	indexHeader    = "tenon memory index 1\n"
+	indexHeader    = "tenon memory index 2\n"
 	maxRecordBytes = 256 << 10
 )
 
@@ -56,7 +56,7 @@ func (f *folder) read(file string) (Record, error) {
 		return Record{}, fmt.Errorf("it is not a plain file of up to %d KiB", maxRecordBytes>>10)
 	}
 	r, err := Parse(file[:len(file)-len(".md")], state.Data)
-	r.Scope = f.scope
+	r.Scope, r.file = f.scope, file
 	return r, err
 }
 
@@ -119,7 +119,17 @@ func spaced(items []string) string {
 	return " " + strings.Join(escaped, " ") + " "
 }
 
-var escape = strings.NewReplacer(" ", "?", "\t", "?", "\n", "?").Replace
+// escape keeps an item of the index in one piece, by spelling its spaces with control characters.
+func escape(item string) string { return swap(item, " \t\n", "\x01\x02\x03") }
+
+func unescape(item string) string { return swap(item, "\x01\x02\x03", " \t\n") }
+
+func swap(text, from, to string) string {
+	for i := range len(from) {
+		text = strings.ReplaceAll(text, from[i:i+1], to[i:i+1])
+	}
+	return text
+}
 
 func readIndex(cache string) map[string]string {
 	data, _ := os.ReadFile(cache)

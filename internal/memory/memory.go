@@ -3,7 +3,9 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,16 +46,46 @@ type Snapshot struct {
 	checker *checker
 	// entries has the records, and byName the one that counts for each name: the project's
 	// before the private one, and that before the user's.
-	entries  []*entry
-	byName   map[string]*entry
-	overlays map[*entry]*entry
-	// supersededBy and contradictedBy are by name.
-	supersededBy, contradictedBy map[string][]string
+	entries                      []*entry
+	byName                       map[string]*entry
+	overlays                     map[*entry]*entry
+	supersededBy, contradictedBy mentions
+}
+
+// mentions has, by a name, the entries that give it.
+type mentions map[string][]*entry
+
+func (m mentions) add(e *entry, names string) {
+	for name := range strings.FieldsSeq(strings.ToLower(names)) {
+		m[name] = append(m[name], e)
+	}
+}
+
+// of returns the names of the other records that mention one, and have a say over it.
+func (m mentions) of(name string, scope Scope) (names []string) {
+	for _, e := range m[escape(strings.ToLower(name))] {
+		if e.folder.scope.sees(scope) && (e.folder.scope != scope || !strings.EqualFold(e.name(), name)) {
+			names = append(names, e.name())
+		}
+	}
+	return names
+}
+
+// Shared returns the memory as everyone who has the project sees it.
+func (m *Memory) Shared() *Memory {
+	shared := *m
+	shared.Model, shared.Folder = "", func(scope Scope, create bool) (string, error) {
+		if scope != Project {
+			return "", nil
+		}
+		return m.Folder(scope, create)
+	}
+	return &shared
 }
 
 // Read takes a snapshot. It creates nothing but the cache, and that only if there are records.
 func (m *Memory) Read(ctx context.Context) *Snapshot {
-	s := &Snapshot{checker: m.checker(ctx), overlays: map[*entry]*entry{}, supersededBy: map[string][]string{}, contradictedBy: map[string][]string{}}
+	s := &Snapshot{checker: m.checker(ctx), overlays: map[*entry]*entry{}, supersededBy: mentions{}, contradictedBy: mentions{}}
 	var all [][]entry
 	count := 0
 	for _, scope := range []Scope{Project, Private, User} {
@@ -101,12 +133,8 @@ func (s *Snapshot) add(e *entry) {
 	if s.entries = append(s.entries, e); s.byName[name] == nil {
 		s.byName[name] = e
 	}
-	for old := range strings.FieldsSeq(strings.ToLower(e.supersedes)) {
-		s.supersededBy[old] = append(s.supersededBy[old], e.name())
-	}
-	for other := range strings.FieldsSeq(strings.ToLower(e.contradicts)) {
-		s.contradictedBy[other] = append(s.contradictedBy[other], e.name())
-	}
+	s.supersededBy.add(e, e.supersedes)
+	s.contradictedBy.add(e, e.contradicts)
 }
 
 // current returns the entries that no other supersedes.
@@ -114,7 +142,7 @@ func (s *Snapshot) current() []*entry {
 	if len(s.supersededBy) == 0 {
 		return s.entries
 	}
-	return slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return s.supersededBy[strings.ToLower(e.name())] != nil })
+	return slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return s.supersededBy.of(e.name(), e.folder.scope) != nil })
 }
 
 // check reads and checks up to limit entries. One that has just broken is left out.
@@ -134,8 +162,8 @@ func (s *Snapshot) check(entries []*entry, limit int) []Checked {
 				r.Spans, r.Searches, r.Receipts = append(r.Spans, more.Spans...), append(r.Searches, more.Searches...), append(r.Receipts, more.Receipts...)
 			}
 		}
-		c, name := s.checker.check(r), strings.ToLower(r.Name)
-		c.SupersededBy, c.ContradictedBy = s.supersededBy[name], s.contradictedBy[name]
+		c := s.checker.check(r)
+		c.SupersededBy, c.ContradictedBy = s.supersededBy.of(r.Name, r.Scope), s.contradictedBy.of(r.Name, r.Scope)
 		records = append(records, c)
 	}
 	return records
@@ -185,18 +213,51 @@ func (s *Snapshot) Search(query string, limit int) []Checked {
 // On returns the records about a file or a folder, by its name from the root, the newest first.
 func (s *Snapshot) On(name string, limit int) []Checked {
 	name = strings.TrimSuffix(name, "/")
-	folder := escape(name) + "/"
-	about := func(path string) bool { return name == "." || strings.HasPrefix(path, folder) || covers(path, name) }
-	var found []*entry
+	escaped := escape(name)
+	about := func(path string) bool {
+		return name == "." || strings.HasPrefix(path, escaped+"/") || covers(path, escaped)
+	}
+	var found, others []*entry
 	for _, e := range s.current() {
+		if slices.ContainsFunc(strings.Fields(e.paths), about) {
+			found = append(found, e)
+		} else if !e.bare {
+			others = append(others, e)
+		}
+	}
+	return s.check(newestFirst(append(found, s.movedTo(name, others)...)), limit)
+}
+
+// movedTo returns the entries that cite code which is now in a file or folder, under another name than it had.
+func (s *Snapshot) movedTo(name string, entries []*entry) (moved []*entry) {
+	citing := map[string][]*entry{}
+	for _, e := range entries {
 		for path := range strings.FieldsSeq(e.paths) {
-			if about(path) {
-				found = append(found, e)
-				break
+			path = unescape(path)
+			citing[path] = append(citing[path], e)
+		}
+	}
+	c, paths := s.checker, slices.Sorted(maps.Keys(citing))
+	arrived := func(span Span) bool {
+		// To look in one file is much cheaper than to follow the span.
+		if f := c.file(name); f.err == nil {
+			if _, _, there := span.Find(f.File, span.From); !there {
+				return false
+			}
+		}
+		return c.span(&span) == "" && covers(name, span.Path)
+	}
+	for i, stamp := range workspace.Stamps(c.Workspace.Root, paths) {
+		if stamp != 0 || !errors.Is(c.file(paths[i]).err, errMissing) {
+			continue
+		}
+		for _, e := range citing[paths[i]] {
+			if r, err := e.folder.read(e.file); err == nil && !slices.Contains(moved, e) && slices.ContainsFunc(r.Spans, arrived) {
+				moved = append(moved, e)
 			}
 		}
 	}
-	return s.check(newestFirst(found), limit)
+	return moved
 }
 
 // Touched returns the records that the changes since a revision bear on.

@@ -23,6 +23,8 @@ type Record struct {
 	Name  string `yaml:"-" json:"name"`
 	Scope Scope  `yaml:"-" json:"scope"`
 	Text  string `yaml:"-" json:"text"`
+	// file is the name of the file that it was read from, whose ending may be in capitals.
+	file string
 
 	Version int    `yaml:"version" json:"-"`
 	Kind    string `yaml:"kind" json:"kind"`
@@ -61,6 +63,9 @@ const (
 	Private Scope = "private" // the user's, for this project
 	User    Scope = "user"    // the user's, for all projects
 )
+
+// sees reports whether a record of one scope may name one of another: only if that is wherever it is.
+func (s Scope) sees(other Scope) bool { return s == other || s == Private }
 
 // Choices has the values of the fields that have a fixed set. The first is the default.
 func Choices() map[string][]string {

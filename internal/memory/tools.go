@@ -107,6 +107,11 @@ func (m *Memory) Recall(ctx context.Context, a RecallArgs) (records []Checked, t
 	return records, cmp.Or(ForModel(records, false), "Nothing is remembered about that."), nil
 }
 
+// InStore reports whether a path is among the project's records, whose text may be stale.
+func (m *Memory) InStore(path string) bool {
+	return workspace.Within(filepath.Join(m.Workspace.Root, ProjectFolder), path)
+}
+
 // Tools gives one session its memory. It must be given every event.
 type Tools struct {
 	*Memory
@@ -238,7 +243,20 @@ func (r reader) Prepare(args string) (tool.Action, error) {
 	return action, err
 }
 
+// caution says what to make of a record that is read as a file, as it may have to be to mend it.
+func (t *Tools) caution(ctx context.Context, output event.Output, file string) event.Output {
+	r, err := t.Read(ctx).Get(strings.TrimSuffix(file, filepath.Ext(file)))
+	if err != nil || r.Status == Stale || r.SupersededBy != nil {
+		output.Text += "\n\n[Not to be relied on: this is no record whose evidence stands now. Use recall.]"
+	}
+	output.Fetched = output.Fetched || r.Fetched
+	return output
+}
+
 func (t *Tools) along(ctx context.Context, output event.Output, name string) event.Output {
+	if file, ok := strings.CutPrefix(name, ProjectFolder+"/"); ok {
+		return t.caution(ctx, output, file)
+	}
 	t.mu.Lock()
 	looked := t.looked[name]
 	t.looked = with(t.looked, name)

@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"tenon/internal/memory"
+	"tenon/internal/workspace"
 )
 
-// A Digest has only the project's records, as it is made to be passed on.
+// A Digest is the records of a project, checked, with how far it has been read.
 type Digest struct {
 	Version  int              `json:"version"`
 	Project  string           `json:"project"`
@@ -19,13 +20,9 @@ type Digest struct {
 }
 
 // Of checks every record.
-func Of(m *memory.Memory, s *memory.Snapshot) (d Digest, err error) {
-	d = Digest{Version: 1, Project: filepath.Base(m.Workspace.Root), Commit: m.Workspace.Head()}
-	d.Records = slices.DeleteFunc(s.All(), func(r memory.Checked) bool { return r.Scope != memory.Project })
+func Of(w *workspace.Workspace, s *memory.Snapshot) (d Digest, err error) {
+	d = Digest{Version: 1, Project: filepath.Base(w.Root), Commit: w.Head(), Records: s.All()}
 	d.Coverage, err = s.Coverage()
-	d.Coverage.Areas = slices.DeleteFunc(d.Coverage.Areas, func(a memory.Area) bool {
-		return !slices.ContainsFunc(d.Records, func(r memory.Checked) bool { return r.Name == a.Name })
-	})
 	return d, err
 }
 

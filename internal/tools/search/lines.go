@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func (o Options) Lines(ctx context.Context, pattern, glob string, skip func(name
 		return nil, err
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return skip(workspace.Display(root, path)) || o.Hides(path) })
+	if len(paths) == 0 && glob != "" { // or to find nothing would pass for a result
+		return nil, fmt.Errorf("there is no file to search in %s", glob)
+	}
 	m, _ := compile(pattern)
 	for batch := range slices.Chunk(paths, batchFiles) {
 		for i, result := range searchAll(ctx, batch, m, 0, (limit+1)*2*maxLineBytes) {
