@@ -92,7 +92,7 @@ linters:
       - path: _test\.go
         linters: [funlen, gocognit]
       # The benchmark measures idling and types at a set pace.
-      - path: ^bench/race/tui\.go$
+      - path: bench/race/tui\.go$
         linters: [forbidigo]
 
 formatters:
