@@ -68,7 +68,7 @@ func (c *Chat) set(ctx context.Context, settings map[string]string) error {
 	} else if _, err = live.Send(ctx, event.Set{Settings: settings}); errors.Is(err, session.ErrClosed) {
 		err = c.want(settings)
 	}
-	if c.catchUp(); err == nil {
+	if c.CatchUp(); err == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.settings, c.options.Yes = site.Settings, c.options.Yes && settings["mode"] == ""
@@ -89,7 +89,7 @@ func (c *Chat) Send(ctx context.Context, command event.Command) (text string, er
 		}
 		<-time.After(poll)
 	}
-	c.catchUp()
+	c.CatchUp()
 	return text, err
 }
 

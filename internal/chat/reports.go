@@ -7,10 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"tenon/agent"
-	"tenon/event"
 	"tenon/internal/app"
 	"tenon/internal/checkpoint"
 	"tenon/internal/clip"
@@ -109,28 +107,18 @@ func (c *Chat) tokens(context.Context, string) (Outcome, error) {
 }
 
 func (c *Chat) loop(context.Context, string) (Outcome, error) {
-	var rows []string
-	var began map[string]event.Event
-	step := 0
+	var timeline transcript.Timeline
 	for _, e := range c.recorded() {
-		switch b := e.Body.(type) {
-		case event.Prompt:
-			rows, began, step = nil, map[string]event.Event{}, 0
-		case event.Reply:
-			step++
-			rows = append(rows, fmt.Sprintf("%d\t%s\tmodel: %s in (%s cached), %s out", step, transcript.Duration(e.Time.Sub(cmp.Or(b.Started, e.Time))),
-				transcript.Tokens(b.Usage.Prompt()), transcript.Tokens(b.Usage.CacheRead), transcript.Tokens(b.Usage.Output)))
-		case event.Call:
-			if began != nil {
-				began[b.ID] = e
+		timeline.Apply(e)
+	}
+	var rows []string
+	for _, turn := range timeline.Turns[max(0, len(timeline.Turns)-1):] {
+		for _, s := range turn.Spans {
+			if took := transcript.Duration(s.Took); s.Step > 0 {
+				rows = append(rows, fmt.Sprintf("%d\t%s\tmodel: %s", s.Step, took, s.Spent()))
+			} else {
+				rows = append(rows, "\t"+took+"\t"+strings.ReplaceAll(s.Label, "\t", " ")+map[bool]string{true: " (failed)"}[s.Failed])
 			}
-		case event.CallResult:
-			if call, ok := began[b.ID].Body.(event.Call); ok {
-				failed := map[bool]string{true: " (failed)"}[b.Failed]
-				rows = append(rows, fmt.Sprintf("\t%s\t%s %s%s", transcript.Duration(e.Time.Sub(began[b.ID].Time)), b.Name, clip.Line(strings.ReplaceAll(call.Title, "\t", " "), 60), failed))
-			}
-		case event.Receipt:
-			rows = append(rows, fmt.Sprintf("\t%s\tverify: exit %d", transcript.Duration(time.Duration(b.DurationMS)*time.Millisecond), b.Exit))
 		}
 	}
 	if rows == nil {

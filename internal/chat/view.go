@@ -170,8 +170,8 @@ func (c *Chat) show(live event.Live, connected bool) {
 	signal(c.news)
 }
 
-// catchUp takes in what a command has just recorded, so that the next one builds on it.
-func (c *Chat) catchUp() {
+// CatchUp takes in what a command has just recorded, so that the next one builds on it.
+func (c *Chat) CatchUp() {
 	c.mu.Lock()
 	reader := c.reader
 	c.mu.Unlock()

@@ -49,7 +49,7 @@ func Main(args []string, sys System) int {
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
 	root := newRoot(sys)
-	root.SetArgs(withPicker(args))
+	root.SetArgs(withPort(withPicker(args)))
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok || err == nil {
 		return int(code)
@@ -97,7 +97,7 @@ func newRoot(sys System) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(sys), newDemo(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
+	root.AddCommand(newRun(sys), newDemo(sys), newWeb(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
 		newUndo(sys), newDiff(sys), newMemory(sys), newMCP(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
 	return root
 }

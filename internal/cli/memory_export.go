@@ -92,7 +92,7 @@ func newMemorySite(sys System) *cobra.Command {
 				return fmt.Errorf("%s holds something else, and is not overwritten; name another folder", path)
 			}
 			if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err == nil {
-				err = maybe.WriteFile(path, d.HTML(), 0o644)
+				err = maybe.WriteFile(path, d.Page().Render(), 0o644)
 			}
 			if err != nil {
 				return err

@@ -25,6 +25,8 @@ type runOptions struct {
 	app.Options
 	json, stdin, ask bool
 	images           []string
+	// live is the port of the page that watches the run, or -1 for none.
+	live int
 }
 
 func newRun(sys System) *cobra.Command {
@@ -55,6 +57,7 @@ func (o *runOptions) register(cmd *cobra.Command, settings func(key string) bool
 	flags.StringArrayVar(&o.images, "image", nil, "attach a picture from `FILE`; up to four")
 	flags.BoolVar(&o.stdin, "stdin", false, "wait for the end of stdin, however long it is silent")
 	flags.BoolVar(&o.json, "json", false, "print one JSON event a line")
+	addLive(flags, &o.live)
 	flags.StringVar(&o.Copies.Trace, "trace", "", "at the end, write the session's events to `FILE`")
 	flags.StringVar(&o.Copies.Bundle, "export", "", "at the end, write the session and its changes to `FILE`, as a bundle")
 	flags.StringVar(&o.Bundle, "bundle", "", "go on from the bundle in `FILE`")
@@ -146,6 +149,13 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	}
 	// A run that was left alone must not wait on a question that its user did not expect.
 	o.Attended = func(mode string) bool { return v.terminal != nil && (o.ask || mode == string(policy.Default)) }
+	if o.live >= 0 {
+		stop, err := watchLive(cmd.Context(), o.Options, o.live, v)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	return runTask(cmd.Context(), o.Options, task, v)
 }
 
@@ -192,6 +202,9 @@ func runTask(ctx context.Context, o app.Options, task event.Prompt, v *view) err
 	}
 	closeSession := o.Share(s)
 	spans.send(event.Event{Body: event.Session{ID: s.ID()}})
+	if v.opened != nil {
+		v.opened(s.ID())
+	}
 	withdraw := func() {}
 	result, err := s.Do(ctx, task, after, func(e event.Event) {
 		if _, answered := e.Body.(event.Answer); answered { // perhaps by another client

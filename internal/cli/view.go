@@ -25,6 +25,8 @@ type view struct {
 	terminal *terminal
 	// watch, if set, is also given each event.
 	watch func(event.Body)
+	// opened, if set, is told the session's id before the turn begins.
+	opened func(id string)
 	// said is the model's last text, held back in case it is the final one.
 	said string
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -23,18 +24,28 @@ type Page struct {
 	Title, Generator string
 	// Style and Script must be the program's own.
 	Style, Script string
+	Body          g.Group
+}
+
+// policy lets a form post only to where the page came from.
+func (p Page) policy() string {
+	return "default-src 'none'; style-src " + hash(BaseStyle+p.Style) + "; script-src " + hash(p.Script) + "; base-uri 'none'; form-action 'self'"
+}
+
+func (p Page) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Security-Policy", p.policy()+"; frame-ancestors 'none'")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = w.Write(p.Render()) // it fails only if the browser has left
 }
 
 // Render returns the whole document.
-func (p Page) Render(body ...g.Node) []byte {
-	style := BaseStyle + p.Style
-	policy := "default-src 'none'; style-src " + hash(style) + "; script-src " + hash(p.Script) + "; base-uri 'none'; form-action 'none'"
+func (p Page) Render() []byte {
 	var out bytes.Buffer
 	_ = h.Doctype(h.HTML(h.Lang("en"), // a buffer takes everything
-		h.Head(h.Meta(h.Charset("utf-8")), h.Meta(g.Attr("http-equiv", "Content-Security-Policy"), h.Content(policy)),
+		h.Head(h.Meta(h.Charset("utf-8")), h.Meta(g.Attr("http-equiv", "Content-Security-Policy"), h.Content(p.policy())),
 			h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")), h.Meta(h.Name("generator"), h.Content(p.Generator)),
-			h.TitleEl(g.Text(p.Title)), h.StyleEl(g.Raw(style))),
-		h.Body(g.Group(body), g.If(p.Script != "", h.Script(h.Type("module"), g.Raw(p.Script)))))).Render(&out)
+			h.TitleEl(g.Text(p.Title)), h.StyleEl(g.Raw(BaseStyle+p.Style))),
+		h.Body(p.Body, g.If(p.Script != "", h.Script(h.Type("module"), g.Raw(p.Script)))))).Render(&out)
 	return out.Bytes()
 }
 

@@ -30,3 +30,16 @@ func Mentions(text string) (files []event.Attachment) {
 		}
 	}
 }
+
+// Mentioning returns what follows the @ of a word that a text ends in.
+func Mentioning(text string) (start string, ok bool) {
+	return strings.CutPrefix(text[strings.LastIndexAny(text, " \t\n(")+1:], "@")
+}
+
+// Mention spells a path as it must stand after an @.
+func Mention(path string) string {
+	if strings.ContainsFunc(path, unicode.IsSpace) {
+		return `"` + path + `"`
+	}
+	return path
+}

@@ -45,6 +45,8 @@ type Block struct {
 	Outcome Outcome
 	// Awaits is what a message that the model has not got yet is waiting for.
 	Awaits string
+	// Opens is the turn that a message began, or 0.
+	Opens int
 	// Undone marks a block of a turn that was taken out of the conversation.
 	Undone bool
 

@@ -71,7 +71,7 @@ func (t *Transcript) Apply(e event.Event) {
 		t.turn, t.inTurn, t.Began, t.Live.Busy = b.Turn, true, e.Time, true
 		t.hear()
 		if b.Text != "" || len(b.Files) > 0 { // else it only takes up what was waiting
-			t.Add(t.message(b))
+			t.Add(t.message(b)).Opens = b.Turn
 		}
 	case event.Steer:
 		t.Waiting = append(t.Waiting, new(t.message(b.Prompt)))

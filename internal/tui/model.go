@@ -150,7 +150,7 @@ func (m *model) apply(u chat.Update) tea.Cmd {
 		cmd = tea.Batch(cmd, m.notify(ended.Text))
 	}
 	if m.question != nil && m.question != asked && !u.Reset {
-		cmd = tea.Batch(cmd, m.notify(m.question.heading()+" "+m.question.Title))
+		cmd = tea.Batch(cmd, m.notify(transcript.Heading(m.question.Question)+" "+m.question.Title))
 	}
 	if u.Recap && t.Recap() != "" {
 		t.Add(transcript.Block{Kind: transcript.Aside, Text: "Recap: " + t.Recap()})

@@ -10,6 +10,7 @@ import (
 
 	"tenon/event"
 	"tenon/internal/chat"
+	"tenon/internal/transcript"
 	"tenon/internal/tui/editor"
 	"tenon/internal/tui/styled"
 )
@@ -21,7 +22,7 @@ const quietFor = 500 * time.Millisecond
 // reaches it: it takes the keyboard only after a pause, and from a draft only on Tab.
 type question struct {
 	event.Question
-	choices  []choice
+	choices  []transcript.Choice
 	selected int
 	// reply is the user's own words, which belong to the choice that is open.
 	reply editor.Editor
@@ -35,37 +36,8 @@ type question struct {
 	width, height, top int
 }
 
-type choice struct {
-	label, detail string
-	answer        event.Answer
-	// open marks the choice that takes the user's own words.
-	open bool
-}
-
 func newQuestion(q event.Question) *question {
-	var choices []choice
-	switch q.Tool {
-	case "ask":
-		for _, option := range q.Options {
-			choices = append(choices, choice{label: option, answer: event.Answer{Instruction: option}})
-		}
-		choices = append(choices, choice{detail: "type your answer", open: true})
-	case "verify":
-		choices = []choice{{label: "Yes, for this repository", answer: event.Answer{Allow: event.Once}}, {label: "No"}}
-	default:
-		for _, c := range []choice{
-			{label: "Yes", answer: event.Answer{Allow: event.Once}},
-			{label: "Yes, for this session", answer: event.Answer{Allow: event.ForSession}},
-			{label: "Yes, for this repository", answer: event.Answer{Allow: event.ForRepository}},
-			{label: "Yes, and in this repository allow " + strings.Join(q.Broad, ", "), answer: event.Answer{Allow: event.ForRule}},
-			{label: "No", detail: "type to say what to do instead", open: true},
-		} {
-			if q.Offers(c.answer.Allow) {
-				choices = append(choices, c)
-			}
-		}
-	}
-	return &question{Question: q, choices: choices}
+	return &question{Question: q, choices: transcript.Choices(q)}
 }
 
 // syncQuestion opens and closes the window as the session says, whoever answered.
@@ -166,8 +138,8 @@ func (q *question) followReply() {
 func (m *model) answer() tea.Cmd {
 	q := m.question
 	c := q.choices[q.selected]
-	answer, words := c.answer, strings.TrimSpace(q.reply.Text())
-	if c.open && (q.Tool == "ask" || !strings.EqualFold(words, "n") && !strings.EqualFold(words, "no")) {
+	answer, words := c.Answer, strings.TrimSpace(q.reply.Text())
+	if c.Open() && (q.Tool == "ask" || !strings.EqualFold(words, "n") && !strings.EqualFold(words, "no")) {
 		answer.Instruction = words
 	}
 	if q.Tool == "ask" && answer.Instruction == "" {

@@ -7,24 +7,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tenon/internal/transcript"
 	"tenon/internal/tui/markdown"
 	"tenon/internal/tui/styled"
 	"tenon/internal/tui/syntax"
 )
-
-func (q *question) heading() string {
-	switch {
-	case q.Tool == "ask":
-		return "A question for you"
-	case q.Tool == "verify":
-		return "Verify changes with this command?"
-	case q.Diff != "":
-		return "Make this change?"
-	case q.Tool == "sh":
-		return "Run this command?"
-	}
-	return "Allow " + q.Tool + "?"
-}
 
 // subject lays out all of what is asked about.
 func (q *question) subject(width int) (rows []styled.Line) {
@@ -71,7 +58,7 @@ func (q *question) window(c *canvas, height int) window {
 		w.choices[1+len(lines)+i] = owner
 	}
 	lines = append(lines, choices...)
-	if last := lines[len(lines)-1]; q.focused && q.choices[len(q.choices)-1].open && (q.selected == len(q.choices)-1 || q.reply.Text() != "") {
+	if last := lines[len(lines)-1]; q.focused && q.choices[len(q.choices)-1].Open() && (q.selected == len(q.choices)-1 || q.reply.Text() != "") {
 		w.caret = tea.NewCursor(2+last.Margin.Width()+q.reply.View(width-last.Margin.Width(), 1).X, len(lines))
 	}
 	w.rows = q.frame(c, lines)
@@ -106,14 +93,14 @@ func (q *question) choiceRows(i, width int) []styled.Line {
 		pointer, style = "❯ ", styled.Accent|styled.Bold
 	}
 	row := styled.Line{Margin: styled.Accent.Text(pointer).Add(styled.Dim, fmt.Sprintf("%d ", i+1))}
-	if !c.open {
-		row.Body = style.Text(styled.Head(c.label, 3*width))
+	if !c.Open() {
+		row.Body = style.Text(styled.Head(c.Label, 3*width))
 		return row.Wrap(nil, width)
 	}
-	if c.label != "" {
-		row.Margin = row.Margin.Add(style, c.label).Add(styled.Plain, "  ")
+	if c.Label != "" {
+		row.Margin = row.Margin.Add(style, c.Label).Add(styled.Plain, "  ")
 	}
-	if row.Body = (styled.Dim | styled.Italic).Text(c.detail); q.reply.Text() != "" {
+	if row.Body = (styled.Dim | styled.Italic).Text(c.Cue); q.reply.Text() != "" {
 		row.Body = styled.Plain.Text(q.reply.View(width-row.Margin.Width(), 1).Rows[0])
 	}
 	return []styled.Line{row}
@@ -128,7 +115,7 @@ func (q *question) frame(c *canvas, lines []styled.Line) []string {
 		left = left.Head(width - 1)
 		return c.paint(line(left.Add(border, strings.Repeat("─", max(0, width-1-left.Width()))+corner)), width)
 	}
-	rows := []string{edge(border.Text("╭─ ").Add(styled.Bold, q.heading()+" "), "╮")}
+	rows := []string{edge(border.Text("╭─ ").Add(styled.Bold, transcript.Heading(q.Question)+" "), "╮")}
 	left, right := c.paint(line(border.Text("│ ")), 2), c.paint(line(border.Text(" │")), 2)
 	for _, l := range lines {
 		if width < 5 {

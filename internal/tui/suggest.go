@@ -2,10 +2,10 @@ package tui
 
 import (
 	"strings"
-	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 
+	"tenon/internal/prompt"
 	"tenon/internal/tui/editor"
 	"tenon/internal/tui/fuzzy"
 )
@@ -35,19 +35,13 @@ func (s *suggestions) update(input *editor.Editor, quiet bool) {
 		return
 	}
 	s.before, s.menu, s.moved, s.wanted, s.command = before, menu{}, false, false, false
-	if query, ok := mention(before); ok && !quiet {
+	if query, ok := prompt.Mentioning(before); ok && !quiet {
 		s.wanted, s.size = true, len(query)
 		s.findFiles()
 	} else if !quiet && strings.HasPrefix(before, "/") && before == input.Text() && !strings.Contains(before, "\n") {
 		s.command, s.size = true, len(before)
 		s.findCommands()
 	}
-}
-
-// mention returns what follows the @ of a word that text ends in.
-func mention(text string) (query string, ok bool) {
-	word := text[strings.LastIndexAny(text, " \t\n(")+1:]
-	return strings.CutPrefix(word, "@")
 }
 
 func (s *suggestions) findCommands() {
@@ -63,11 +57,7 @@ func (s *suggestions) findFiles() {
 	}
 	s.menu = menu{query: strings.TrimPrefix(s.before[len(s.before)-s.size:], `"`)}
 	for _, i := range s.index.Paths(s.menu.query, mostFiles) {
-		path, value := s.files[i], s.files[i]
-		if strings.ContainsFunc(path, unicode.IsSpace) {
-			value = `"` + path + `"`
-		}
-		s.menu.items = append(s.menu.items, item{label: path, value: value + " ", path: true})
+		s.menu.items = append(s.menu.items, item{label: s.files[i], value: prompt.Mention(s.files[i]) + " ", path: true})
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"tenon/internal/page"
 )
 
-// Generator is in every page that HTML makes.
+// Generator is in every page that Page makes.
 const Generator = "tenon memory site"
 
 //go:embed site.css
@@ -25,8 +25,8 @@ var style string
 //go:embed search.js
 var script string
 
-// HTML returns the digest as one page that needs no other file.
-func (d Digest) HTML() []byte {
+// Page returns the digest as one page that needs no other file.
+func (d Digest) Page() page.Page {
 	var links, parts g.Group
 	part := func(id, title string, count int, body ...g.Node) {
 		if count > 0 {
@@ -46,11 +46,12 @@ func (d Digest) HTML() []byte {
 	}
 	part("unread", "Unread", unread, lists, fileList("In no subsystem", d.Coverage.Unmapped))
 
-	return page.Page{Title: "Memory of " + d.Project, Generator: Generator, Style: style, Script: script}.Render(
+	return page.Page{Title: "Memory of " + d.Project, Generator: Generator, Style: style, Script: script, Body: g.Group{
 		h.Nav(h.Input(h.Type("search"), h.ID("search"), h.Placeholder("Search"), h.Aria("label", "Search")), links),
 		h.Main(h.H1(g.Text("Memory of "+d.Project)),
 			h.P(h.Class("dim"), g.Textf("%s. %s. ", memory.Tally(d.Records), d.Coverage.Summary()), g.If(d.Commit != "", g.Textf("At %.10s. ", d.Commit)), g.Text(caveat)),
-			h.P(h.ID("found"), h.Role("status")), parts))
+			h.P(h.ID("found"), h.Role("status")), parts),
+	}}
 }
 
 func recordID(name string) string { return "record-" + strings.ToLower(name) }

@@ -1,0 +1,35 @@
+package loopback
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+// Open shows the page in the user's browser. Other users can read a command line, so the browser
+// is given a private file in dir that leads to the address. The caller removes it when it is done.
+func (s *Server) Open(dir string, env []string) (remove func(), err error) {
+	file, err := os.CreateTemp(dir, "tenon-*.html")
+	if err != nil {
+		return func() {}, err
+	}
+	remove = func() { _ = os.Remove(file.Name()) }
+	_, err = fmt.Fprintf(file, `<!doctype html><meta http-equiv="refresh" content="0;url=%s">`, s.Address())
+	if err = errors.Join(err, file.Close()); err != nil {
+		return remove, err
+	}
+	opener := map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS]
+	if opener == "" {
+		opener = "xdg-open"
+	}
+	cmd := exec.Command(opener, filepath.Clean(file.Name()))
+	cmd.Env = env
+	if err := cmd.Start(); err != nil {
+		return remove, fmt.Errorf("no browser could be opened: %w", err)
+	}
+	go func() { _ = cmd.Wait() }() // an opener may stay as long as the browser does
+	return remove, nil
+}
