@@ -36,9 +36,9 @@ func (d Digest) Page() page.Page {
 	}
 	part("map", "Architecture", len(d.Coverage.Areas), d.diagram())
 	stale := d.where(func(r memory.Checked) bool { return r.Status == memory.Stale })
-	part("stale", "Stale", len(stale), h.P(h.Class("dim"), g.Text("Their evidence has changed. tenon memory refresh revisits them.")), names(memory.Names(stale)))
+	part("stale", "Stale", len(stale), h.P(h.Class("dim"), g.Text("Their evidence has changed. "), h.Code(g.Text("tenon memory refresh")), g.Text(" revisits them.")), names(memory.Names(stale)))
 	for _, s := range d.sections() {
-		part(s.kind, s.title, len(s.records), g.Map(s.records, d.card))
+		part(s.kind, s.title, len(s.records), h.Div(h.Class("cards"), g.Map(s.records, d.card)))
 	}
 	unread, lists := len(d.Coverage.Unmapped), g.Group{}
 	for _, area := range d.Coverage.Areas {
@@ -69,7 +69,7 @@ func (d Digest) card(r memory.Checked) g.Node {
 		related = memory.Names(d.where(func(other memory.Checked) bool { return slices.Contains(other.Links, r.Name) }))
 	}
 	area := d.area(r.Name)
-	return h.Article(h.ID(recordID(r.Name)), h.Class("card"),
+	return h.Article(h.ID(recordID(r.Name)), h.Class("card"), h.Data("kind", r.Kind),
 		h.Header(h.H3(g.Text(r.Name)), g.Map([]string{r.Basis, r.Severity, r.State, string(r.Status)}, page.Badge)),
 		h.P(h.Class("text"), g.Text(r.Text)),
 		g.If(r.Kind == "subsystem", h.P(h.Class("dim"), h.Progress(h.Value(strconv.Itoa(len(area.Read))), h.Max(strconv.Itoa(max(1, len(area.Read)+len(area.Unread))))),

@@ -1,9 +1,13 @@
 const box = /** @type {HTMLInputElement} */ (document.getElementById("search"));
-const cards = [...document.querySelectorAll("article")].map((card) => ({ card, text: card.textContent.toLowerCase() }));
+const cards = [...document.querySelectorAll("article")].map((card) => ({ card, text: `${card.dataset.kind ?? ""} ${card.textContent}`.toLowerCase() }));
 
 function filter() {
   const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
   for (const { card, text } of cards) card.hidden = !words.every((word) => text.includes(word));
+  // What was found may be in code that is folded away.
+  for (const fold of document.querySelectorAll("details")) {
+    fold.open ||= words.some((word) => word.length > 2 && fold.lastElementChild?.textContent.toLowerCase().includes(word));
+  }
   for (const section of document.querySelectorAll("section")) {
     section.hidden = words.length > 0 && !section.querySelector("article:not([hidden])");
   }
