@@ -74,7 +74,7 @@ func newSurvey(sys System) *cobra.Command {
 			}
 			var lines []string
 			for _, area := range coverage.Areas {
-				lines = append(lines, fmt.Sprintf("%s: %d of %s read", area.Name, len(area.Read), clip.Count(len(area.Read)+len(area.Unread), "file")))
+				lines = append(lines, area.Name+": "+area.Progress())
 			}
 			for _, what := range left {
 				out.warn("%s; run it again to go on", what)

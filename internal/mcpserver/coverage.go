@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/internal/clip"
 	"tenon/internal/memory"
 	"tenon/internal/textfile"
 	"tenon/internal/workspace"
@@ -60,9 +59,7 @@ func (p *project) coverage(ctx context.Context, a coverageArgs) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	progress := func(area memory.Area) string {
-		return fmt.Sprintf("%s: %d of %s read", area.Name, len(area.Read), clip.Count(len(area.Read)+len(area.Unread), "file"))
-	}
+	progress := func(area memory.Area) string { return area.Name + ": " + area.Progress() }
 	if a.Subsystem != "" {
 		i := slices.IndexFunc(c.Areas, func(area memory.Area) bool { return strings.EqualFold(area.Name, a.Subsystem) })
 		if i < 0 {

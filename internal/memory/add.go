@@ -221,6 +221,9 @@ func (m *Memory) settle(ctx context.Context, r Record, old []byte, named bool) (
 		return Checked{}, nil, err
 	}
 	data, err := r.format()
+	if _, unreadable := Parse(r.Name, data); err == nil && unreadable != nil {
+		err = fmt.Errorf("the record could not be read again, as %w", unreadable)
+	}
 	if err == nil && m.Redact != nil && m.Redact(string(data)) != string(data) {
 		err = errors.New("the record or its evidence holds a secret; leave that out")
 	}
@@ -246,12 +249,12 @@ func (c *checker) inherit(r, earlier Record) Record {
 	if r.Receipts = append(failures, r.Receipts...); !sameText(r.Text, earlier.Text) {
 		return r
 	}
-	if r.Challenged = earlier.Challenged; r.Kind == earlier.Kind && !renewed {
+	if r.Challenged = earlier.Challenged; r.Kind == earlier.Kind && (!renewed || earlier.hasEvidence()) {
 		r.Basis = cmp.Or(r.Basis, earlier.Basis)
 	}
 	r.Fetched, r.Contradicts = r.Fetched || earlier.Fetched, union(r.Contradicts, earlier.Contradicts)
 	for _, s := range earlier.Spans {
-		if stands := c.span(&s) == ""; (stands || !renewed) && !slices.ContainsFunc(r.Spans, func(now Span) bool { return now.String() == s.String() }) {
+		if stands := c.span(&s) == ""; (stands || !renewed) && !slices.ContainsFunc(r.Spans, s.overlaps) {
 			r.Spans = append(r.Spans, s)
 		}
 	}

@@ -129,8 +129,7 @@ func (r Record) keys() []string {
 func samePlace(a, b Record) bool {
 	for _, ours := range a.Spans {
 		for _, theirs := range b.Spans {
-			overlap := ours.From <= theirs.To && theirs.From <= ours.To
-			if ours.Path == theirs.Path && (overlap && ours.Commit == theirs.Commit || ours.Shares(theirs.Anchor)) {
+			if ours.overlaps(theirs) && ours.Commit == theirs.Commit || ours.Path == theirs.Path && ours.Shares(theirs.Anchor) {
 				return true
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"tenon/internal/atomicfile"
+	"tenon/internal/clip"
 	"tenon/internal/parallel"
 	"tenon/internal/textfile"
 )
@@ -30,6 +31,11 @@ type Area struct {
 	Name   string   `json:"name"`
 	Read   []string `json:"read"`
 	Unread []string `json:"unread"`
+}
+
+// Progress says how much of it has been read.
+func (a Area) Progress() string {
+	return fmt.Sprintf("%d of %s read", len(a.Read), clip.Count(len(a.Read)+len(a.Unread), "file"))
 }
 
 type source struct {

@@ -37,6 +37,10 @@ type Span struct {
 
 func (s Span) String() string { return fmt.Sprintf("%s:%d-%d", s.Path, s.From, s.To) }
 
+func (s Span) overlaps(other Span) bool {
+	return s.Path == other.Path && s.From <= other.To && other.From <= s.To
+}
+
 // A Search is a regular expression with all that it matched, as "PATH: LINE".
 type Search struct {
 	Pattern string `yaml:"pattern" json:"pattern"`

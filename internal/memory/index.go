@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	indexHeader    = "tenon memory index 2\n"
+	indexHeader    = "tenon memory index 3\n"
 	maxRecordBytes = 256 << 10
 )
 

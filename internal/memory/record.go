@@ -110,6 +110,8 @@ func (r *Record) normalise() error {
 		choose("severity", &r.Severity, r.Kind == "finding"), choose("state", &r.State, r.Kind == "finding"))
 }
 
+var conflict = lazily(`(?ms)^<{7} .*^={7}$.*^>{7} `)
+
 // Parse reads a record's file. One with no front matter is a note. Keys that it does not know
 // are passed over, as other programs' notes have their own.
 func Parse(name string, data []byte) (Record, error) {
@@ -118,6 +120,10 @@ func Parse(name string, data []byte) (Record, error) {
 		return Record{}, fmt.Errorf("it %w", err)
 	}
 	var r Record
+	// Either would hide the front matter, and leave a stale text as a note that needs no evidence.
+	if text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text); strings.Contains(text, "<<<<<<<") && conflict().MatchString(text) {
+		return r, errors.New("it has a merge conflict; keep one side")
+	}
 	head, body := textfile.FrontMatter(text)
 	if err := yaml.Unmarshal([]byte(head), &r); err != nil && strings.Contains(head, ":") {
 		return r, errors.New(yaml.FormatError(err, false, false))
@@ -127,7 +133,7 @@ func Parse(name string, data []byte) (Record, error) {
 	if r.Version > version {
 		return r, fmt.Errorf("a newer tenon wrote it (format %d); upgrade to read it", r.Version)
 	}
-	r.Name, r.Text = name, strings.ReplaceAll(body, "\r\n", "\n")
+	r.Name, r.Text = name, body
 	return r, r.normalise()
 }
 

@@ -139,8 +139,9 @@ func (a Anchor) best(f *File, hint int) (at, size, fit, places int) {
 	size, fit = len(span.Lines), -1
 	distance := func(at int) int { return max(at+1-hint, hint-at-1) }
 	for _, place := range f.places(span) {
-		if places++; a.fit(f, place, size) > fit || a.fit(f, place, size) == fit && distance(place) < distance(at) {
-			at, fit = place, a.fit(f, place, size)
+		places++
+		if own := a.fit(f, place, size); own > fit || own == fit && distance(place) < distance(at) {
+			at, fit = place, own
 		}
 	}
 	return at, size, fit, places
@@ -192,9 +193,9 @@ func (f *File) nextWords(i, step int) int {
 
 // places returns the indexes at which a file has a span's lines, nested in the same way.
 func (f *File) places(span *File) (at []int) {
-	n := len(span.bare)
+	n, nested := len(span.bare), nesting(span.Lines)
 	for i := 0; n > 0 && i+n <= len(f.bare); i++ {
-		if f.bare[i] == span.bare[0] && slices.Equal(f.bare[i:i+n], span.bare) && slices.Equal(nesting(f.Lines[i:i+n]), nesting(span.Lines)) {
+		if f.bare[i] == span.bare[0] && slices.Equal(f.bare[i:i+n], span.bare) && slices.Equal(nesting(f.Lines[i:i+n]), nested) {
 			at = append(at, i)
 		}
 	}

@@ -85,7 +85,7 @@ func (d Digest) diagram() g.Node {
 func (d Digest) box(area memory.Area, at point) g.Node {
 	left, top := at.x-boxWidth/2, at.y-boxHeight/2
 	share := float64(len(area.Read)) / float64(max(1, len(area.Read)+len(area.Unread)))
-	note := readShare(area)
+	note := area.Progress()
 	if open := d.where(func(r memory.Checked) bool { return r.State == "open" && slices.Contains(r.Links, area.Name) }); len(open) > 0 {
 		note = fmt.Sprintf("%.0f%% read, %s", 100*share, clip.Count(len(open), "finding"))
 	}

@@ -2,7 +2,6 @@ package digest
 
 import (
 	_ "embed"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -73,15 +72,11 @@ func (d Digest) card(r memory.Checked) g.Node {
 		h.Header(h.H3(g.Text(r.Name)), g.Map([]string{r.Basis, r.Severity, r.State, string(r.Status)}, page.Badge)),
 		h.P(h.Class("text"), g.Text(r.Text)),
 		g.If(r.Kind == "subsystem", h.P(h.Class("dim"), h.Progress(h.Value(strconv.Itoa(len(area.Read))), h.Max(strconv.Itoa(max(1, len(area.Read)+len(area.Unread))))),
-			g.Text(readShare(area)))),
+			g.Text(area.Progress()))),
 		g.Map(r.Changes, func(change string) g.Node { return h.Pre(h.Class("change"), g.Text(change)) }),
 		g.Map(r.Spans, func(s memory.Span) g.Node { return code(s, r.Kind == "finding") }),
 		g.Map(described.Facts(), func(fact string) g.Node { return h.P(h.Class("dim"), g.Text(fact)) }),
 		names(related))
-}
-
-func readShare(a memory.Area) string {
-	return fmt.Sprintf("%d of %s read", len(a.Read), clip.Count(len(a.Read)+len(a.Unread), "file"))
 }
 
 func code(s memory.Span, open bool) g.Node {

@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"fmt"
 	"strings"
 
 	"tenon/internal/memory"
@@ -23,7 +22,7 @@ func (d Digest) Markdown() string {
 func (d Digest) recordBlocks(r memory.Checked) []string {
 	blocks := []string{"### " + page.Plain(r.Name+" ("+r.Label()+")"), page.Plain(r.Text)}
 	if area := d.area(r.Name); r.Kind == "subsystem" {
-		blocks = append(blocks, fmt.Sprintf("Read: %d of %d files.", len(area.Read), len(area.Read)+len(area.Unread)))
+		blocks = append(blocks, area.Progress()+".")
 	}
 	for _, fact := range r.Facts() {
 		blocks = append(blocks, page.Plain(fact))
