@@ -42,11 +42,17 @@ func BenchmarkRecall(b *testing.B) {
 			}}
 			m.Read(b.Context()) // builds the index
 			m.Read(b.Context())
-			for b.Loop() {
-				if _, text, err := m.Recall(b.Context(), RecallArgs{Query: words(4)}); err != nil || !strings.Contains(text, "fresh") {
-					b.Fatal(text, err)
+			recall := func(args func() RecallArgs) func(*testing.B) {
+				return func(b *testing.B) {
+					for b.Loop() {
+						if _, text, err := m.Recall(b.Context(), args()); err != nil || !strings.Contains(text, "fresh") {
+							b.Fatal(text, err)
+						}
+					}
 				}
 			}
+			b.Run("words", recall(func() RecallArgs { return RecallArgs{Query: words(4)} }))
+			b.Run("path", recall(func() RecallArgs { return RecallArgs{Path: fmt.Sprintf("f%d.go", random.IntN(100))} }))
 		})
 	}
 }
