@@ -42,11 +42,15 @@ func record(b *testing.B, home, dir string, messages int) (id string) {
 	return log.ID
 }
 
+func commandIn(b *testing.B, home, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(b.Context(), binary, args...)
+	cmd.Dir, cmd.Env = dir, cleanEnv(home, "http://127.0.0.1:1")
+	return cmd
+}
+
 func benchmarkCommand(b *testing.B, home, dir, want string, args ...string) {
 	run := func() {
-		cmd := exec.Command(binary, args...)
-		cmd.Dir, cmd.Env = dir, cleanEnv(home, "http://127.0.0.1:1")
-		if out, err := cmd.Output(); err != nil || !bytes.Contains(out, []byte(want)) {
+		if out, err := commandIn(b, home, dir, args...).Output(); err != nil || !bytes.Contains(out, []byte(want)) {
 			b.Fatalf("%v: %.500s", err, out)
 		}
 	}

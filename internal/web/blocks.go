@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -83,7 +84,7 @@ func call(c *transcript.Call) g.Node {
 	}
 	return fold(g.Group{
 		h.Span(h.Class("dot "+state), h.Role("img"), h.Aria("label", state)), h.Strong(text(c.Name)), h.Code(text(title)),
-		g.If(c.Took > 0, span("dim", transcript.Duration(c.Took))),
+		g.If(c.Took >= 100*time.Millisecond, span("dim", transcript.Duration(c.Took))),
 	}, rest, state != "done" || c.Diff != "" || c.Name == "!")
 }
 

@@ -41,7 +41,7 @@ func topBar() g.Node {
 func composer() g.Node {
 	return h.Form(h.ID("composer"), h.Data("limit", strconv.Itoa(maxRequestBytes)),
 		h.Ul(h.ID("menu"), h.Role("listbox"), h.Aria("label", "Suggestions")), h.Div(h.ID("pictures")),
-		h.Textarea(h.ID("input"), h.Rows("1"), h.AutoFocus(), h.Aria("label", "Message"), h.Aria("controls", "menu"), h.Placeholder("Message, /command or @file")),
+		h.Textarea(h.ID("input"), h.Rows("1"), h.AutoFocus(), h.Aria("label", "Message"), h.Aria("controls", "menu"), h.Placeholder("Message, / or @")),
 		h.Input(h.Type("file"), h.ID("files"), h.Accept("image/*"), h.Multiple(), h.Hidden("")),
 		h.Button(h.Type("button"), h.ID("attach"), h.Aria("label", "Attach a picture"), h.Title("Attach a picture"), g.Text("+")),
 		h.Button(h.Class("primary"), g.Text("Send")))

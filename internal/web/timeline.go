@@ -47,7 +47,7 @@ func chart(turn transcript.Turn) g.Node {
 		}
 		whole := float64(most)
 		return h.Tr(h.Class(kind), h.Th(g.Attr("scope", "row"), h.Title(label), text(label)),
-			h.Td(bars(bar(kind, float64(s.Began.Sub(turn.Began)), float64(s.Took), float64(length)))), h.Td(g.Text(transcript.Duration(s.Took))),
+			h.Td(bars(bar(kind, float64(s.Began.Sub(turn.Began)), float64(s.Took), float64(length)))), h.Td(g.Text(fine(s.Took))),
 			h.Td(g.If(s.Step > 0, bars(bar("cached", 0, float64(u.CacheRead), whole), bar("input", float64(u.CacheRead), float64(u.Prompt()-u.CacheRead), whole),
 				bar("output", float64(u.Prompt()), float64(u.Output), whole)))), h.Td(g.If(s.Step > 0, g.Text(s.Spent()))))
 	}
@@ -56,13 +56,20 @@ func chart(turn transcript.Turn) g.Node {
 		h.Table(g.Map(turn.Spans, row)))
 }
 
-const barWidth = 1000
+func fine(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprint(d.Milliseconds(), " ms")
+	}
+	return transcript.Duration(d)
+}
+
+const barWidth, thinnest = 1000, 12
 
 func bars(shapes ...g.Node) g.Node {
-	return h.SVG(g.Attr("viewBox", fmt.Sprint("0 0 ", barWidth+5, " 10")), g.Attr("preserveAspectRatio", "none"), h.Aria("hidden", "true"), g.Group(shapes))
+	return h.SVG(g.Attr("viewBox", fmt.Sprint("0 0 ", barWidth+thinnest, " 10")), g.Attr("preserveAspectRatio", "none"), h.Aria("hidden", "true"), g.Group(shapes))
 }
 
 // bar is never too thin to see.
 func bar(class string, from, size, whole float64) g.Node {
-	return g.If(size > 0, page.Shape("rect", class, "x width height", barWidth*from/whole, max(5, barWidth*size/whole), 10))
+	return g.If(size > 0, page.Shape("rect", class, "x width height", barWidth*from/whole, max(thinnest, barWidth*size/whole), 10))
 }

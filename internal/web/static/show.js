@@ -67,7 +67,7 @@ function fill(part, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   const wanted = [...template.content.children];
-  for (const old of [...part.children]) if (!wanted.some((next) => next.isEqualNode(old))) old.remove();
+  for (const old of Array.from(part.children)) if (!wanted.some((next) => next.isEqualNode(old))) old.remove();
   wanted.forEach((next, i) => {
     if (!next.isEqualNode(part.children[i] ?? null)) part.insertBefore(next, part.children[i] ?? null);
   });
