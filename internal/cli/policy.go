@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tenon/internal/app"
-	"tenon/internal/config"
 	"tenon/tool"
 )
 
@@ -82,7 +81,7 @@ func revokeConsent(site *app.Site, out report, names []string, all bool) (err er
 }
 
 func trustProject(site *app.Site, out report, _ []string) error {
-	claims, err := config.Claims(site.ProjectFile())
+	claims, err := site.Claims()
 	if err == nil {
 		err = site.Consent.Trust(claims)
 	}
@@ -91,7 +90,7 @@ func trustProject(site *app.Site, out report, _ []string) error {
 	}
 	lines := []string{"Nothing in this project needs trust."}
 	if len(claims) > 0 {
-		lines = []string{"Trusted in " + site.ProjectFile() + ", until it changes:", "  " + strings.Join(claims, "\n  ")}
+		lines = []string{"Trusted in " + site.Workspace.Root + ", until it changes:", "  " + strings.Join(claims, "\n  ")}
 	}
 	return out.print(map[string][]string{"trusted": append([]string{}, claims...)}, lines...)
 }

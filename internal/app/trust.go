@@ -1,0 +1,34 @@
+package app
+
+import (
+	"fmt"
+
+	"tenon/internal/config"
+)
+
+// Claims returns all that the project asks to be trusted with, a line each.
+func (s *Site) Claims() (claims []string, err error) {
+	for _, source := range []func() ([]string, error){
+		func() ([]string, error) { return config.Claims(s.ProjectFile()) },
+	} {
+		more, err := source()
+		if err != nil {
+			return nil, err
+		}
+		claims = append(claims, more...)
+	}
+	return claims, nil
+}
+
+// trusts reports whether the user trusts some of the Claims, and else warns that what they stand for is ignored.
+func (s *Site) trusts(what string, claims []string) bool {
+	if len(claims) == 0 || s.TrustProject {
+		return true
+	}
+	given, _ := s.Consent.Read() // what cannot be read trusts nothing
+	if !given.Trusts(claims) {
+		s.warn(fmt.Sprintf("ignored %s, as the project is not trusted with that; see it and allow it with: tenon policy trust", what))
+		return false
+	}
+	return true
+}
