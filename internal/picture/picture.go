@@ -3,12 +3,15 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	_ "image/gif" // registers the format
 	"image/jpeg"
 	"image/png"
+	"slices"
 
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // registers the format
@@ -38,6 +41,7 @@ type Picture struct {
 // one, since a provider would reject every later request over a damaged image. Of
 // a GIF only the first frame is kept, since not all providers take animations.
 func Fit(data []byte) (Picture, error) {
+	data = dropDamagedExtras(data)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if errors.Is(err, ErrFormat) {
 		return Picture{}, err
@@ -59,6 +63,26 @@ func Fit(data []byte) (Picture, error) {
 		data, format, err = encode(scale(img, size), format)
 	}
 	return Picture{model.Image{MediaType: "image/" + format, Data: data}, size, original}, err
+}
+
+// dropDamagedExtras removes the optional chunks of a PNG whose checksums are wrong, as viewers do.
+func dropDamagedExtras(data []byte) []byte {
+	const signature, frame = "\x89PNG\r\n\x1a\n", 12
+	if !bytes.HasPrefix(data, []byte(signature)) {
+		return data
+	}
+	for at := len(signature); at+frame <= len(data); {
+		length := int64(binary.BigEndian.Uint32(data[at:]))
+		if length > int64(len(data)-at-frame) {
+			break
+		}
+		end := at + frame + int(length)
+		if optional := data[at+4] >= 'a'; optional && crc32.ChecksumIEEE(data[at+4:end-4]) != binary.BigEndian.Uint32(data[end-4:]) {
+			data, end = slices.Concat(data[:at], data[end:]), at
+		}
+		at = end
+	}
+	return data
 }
 
 func fitted(size image.Point) image.Point {

@@ -107,3 +107,15 @@ func TestFitRefuses(t *testing.T) {
 		t.Errorf("got %v, want ErrFormat", err)
 	}
 }
+
+func TestADamagedOptionalChunkIsDropped(t *testing.T) {
+	const afterHeader = 33
+	var sound bytes.Buffer
+	if err := png.Encode(&sound, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
+		t.Fatal(err)
+	}
+	damaged := sound.String()[:afterHeader] + "\x00\x00\x00\x01iCCPx0000" + sound.String()[afterHeader:]
+	if p, err := picture.Fit([]byte(damaged)); err != nil || !bytes.Equal(p.Data, sound.Bytes()) {
+		t.Errorf("%q, %v", p.Data, err)
+	}
+}
