@@ -43,7 +43,29 @@ type Access struct {
 	// Ordered keeps a call in its place among the others of its reply although it
 	// writes nothing itself.
 	Ordered bool
+	// Outside is set for a call that another program carries out, beyond the sandbox.
+	Outside Outside
 }
+
+// Outside is what another program says that a call does.
+type Outside string
+
+// What it may say.
+const (
+	OnlyReads Outside = "reads"
+	Fetches   Outside = "fetches" // only reads, but from hosts that the call may choose
+	Adds      Outside = "adds"    // destroys nothing, and keeps to the program's own data
+	Changes   Outside = "changes" // anything else
+	Destroys  Outside = "destroys"
+)
+
+// Pending is the error of a Prepare that cannot know its tool yet. It can once Wait has returned nil.
+type Pending struct {
+	Title string
+	Wait  func(context.Context) error
+}
+
+func (Pending) Error() string { return "the tool is not ready yet" }
 
 type hostNamedKey struct{}
 

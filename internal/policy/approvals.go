@@ -75,6 +75,8 @@ func (j *judgement) broadRule(s *step) string {
 	case s.grave, s.doubt, s.need != nil:
 	case s.host != "":
 		return j.tool
+	case j.server() != "":
+		return j.server()
 	case s.command != nil:
 		kind := slices.Concat(s.command.Env, s.effect.Kind)
 		if s.effect.Kind != nil && !s.effect.Opaque && argv.Known(kind...) && argv.Bounded(s.command.Args...) {

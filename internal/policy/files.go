@@ -146,6 +146,9 @@ func (j *judgement) writeDanger(f file, deleted *int) (why string, outside bool)
 		if slices.Contains(parts(name), ".git") {
 			return verb + name + ", which belongs to git", false
 		}
+		if strings.EqualFold(name, ".mcp.json") {
+			return verb + name + ", whose servers run outside the sandbox", false
+		}
 		return j.loss(f, deleted), false
 	case j.isTemp(f):
 		return "", false

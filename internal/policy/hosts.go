@@ -12,7 +12,7 @@ import (
 const domainPrefix = "domain:"
 
 func (j *judgement) addHost(subject, host string) {
-	s := &step{subject: subject, class: Risky, why: "uses the network", remote: true, host: plainHost(host)}
+	s := &step{subject: subject, class: Risky, why: "uses the network", remote: true, fetches: true, host: plainHost(host)}
 	if s.host != "" {
 		s.why += " to reach " + s.host
 	}

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"slices"
-	"strings"
 
 	"tenon/internal/places"
 	"tenon/internal/policy/argv"
@@ -11,10 +10,10 @@ import (
 
 // names reports whether a rule is about the tool that is called.
 func (j *judgement) names(r Rule) bool {
-	_, family := lookUp(j.tool)
-	if server, ok := strings.CutPrefix(r.tool, mcpPrefix); ok && !strings.Contains(server, "__") && strings.HasPrefix(j.tool, r.tool+"__") {
-		return true
+	if j.server() != "" {
+		return j.namesOutside(r)
 	}
+	_, family := lookUp(j.tool)
 	return argv.List(r.tool).Matches(j.tool) || r.tool == family
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/mcpname"
 	"tenon/internal/places"
 	"tenon/internal/policy/argv"
 )
@@ -30,7 +31,6 @@ const (
 	familyEdit  = "edit"
 	familyNeeds = "needs"
 	familyFetch = "fetch"
-	mcpPrefix   = "mcp__"
 )
 
 // toolNames gives each tool its family and its other spellings, which are Claude Code's.
@@ -61,8 +61,8 @@ func lookUp(name string) (tool, family string) {
 			return t.tool, t.family
 		}
 	}
-	if strings.HasPrefix(name, mcpPrefix) && name != mcpPrefix && !strings.ContainsAny(name, " \t)") {
-		return name, ""
+	if strings.HasPrefix(name, mcpname.Prefix) && name != mcpname.Prefix && !strings.ContainsAny(name, " \t)") {
+		return mcpname.Respell(name), ""
 	}
 	return "", ""
 }

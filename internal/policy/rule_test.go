@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"tenon/internal/mcpname"
 )
 
 func TestRulesThatCannotBeRead(t *testing.T) {
@@ -61,6 +63,8 @@ func TestAllowRules(t *testing.T) {
 		{"edit(//etc/tenon-test/*)", []string{"@write /etc/tenon-test/x"}, []string{"@write etc/tenon-test/x"}},
 		{"Read(./.env)", []string{"@read .env", "cat < .env"}, []string{"@read conf/.env", "@edit .env"}},
 		{"mcp__db", []string{"@mcp__db__query"}, []string{"@mcp__dbx__query"}},
+		{"mcp__my.db__drop.table", []string{"@" + mcpname.Tool("my.db", "drop.table")}, []string{"@mcp__my_db__query"}},
+		{"mcp__db__*_table", []string{"@" + mcpname.Tool("db", "drop.table")}, []string{"@mcp__db__query"}},
 		{"mcp__db__*", []string{"@mcp__db__query"}, []string{"@mcp__web__get"}},
 		{"WebFetch(domain:example.com)", []string{"@fetch example.com"}, []string{"curl example.com"}},
 	} {

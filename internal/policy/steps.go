@@ -41,6 +41,8 @@ type step struct {
 	// remote marks a tool that contacts a host, which is "" if the call does not say.
 	remote bool
 	host   string
+	// fetches marks a tool that uses the network and changes nothing.
+	fetches bool
 	// A tainted step stands for the fetched text in a command.
 	tainted bool
 	// A grave step is not cleared by an approval of its whole kind.
@@ -91,7 +93,7 @@ func (j *judgement) cut(a tool.Access) {
 	}
 	if a.Command != "" {
 		if j.Fetched != nil && j.Fetched(a.Command) {
-			j.add(&step{subject: "the command", class: Risky, why: "repeats text from a fetched page", tainted: true})
+			j.add(&step{subject: "the command", class: Risky, why: "repeats text from a fetched page or an MCP result", tainted: true})
 		}
 		j.addScript(a.Command, j.Places.Dir, nil, 0)
 	}
@@ -102,8 +104,8 @@ func (j *judgement) cut(a tool.Access) {
 	case a.Host != "", j.tool == "fetch", j.tool == "web_search":
 		j.addHost(subject, a.Host)
 	case len(j.steps) > 0:
-	case strings.HasPrefix(j.tool, mcpPrefix):
-		j.add(&step{subject: subject, class: Ordinary, why: "may change things"})
+	case a.Outside != "", j.server() != "":
+		j.addOutside(subject, a.Outside)
 	default:
 		j.add(&step{subject: subject})
 	}

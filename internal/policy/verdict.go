@@ -48,7 +48,7 @@ func (j *judgement) byMode(s *step) Verdict {
 	switch {
 	case s.class == ReadOnly, s.covered:
 		return Allow
-	case j.Mode == Plan && !s.remote: // to fetch changes nothing
+	case j.Mode == Plan && !s.fetches:
 		return Deny
 	case j.Yes, j.Mode == AcceptEdits && s.class == Ordinary:
 		return Allow
