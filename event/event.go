@@ -60,7 +60,7 @@ func (e *Event) UnmarshalJSON(data []byte) (err error) {
 }
 
 var decoders = kinds(
-	of[Session], of[Setup], of[Prompt], of[Notice], of[Reply], of[Aside], of[Mask], of[Summary],
+	of[Session], of[Setup], of[Offer], of[Prompt], of[Notice], of[Reply], of[Aside], of[Mask], of[Summary],
 	of[Clip], of[Tasks], of[Delegation], of[Report], of[Outcome], of[Branch], of[Retry], of[Call],
 	of[CallResult], of[Question], of[Answer], of[Checkpoint], of[Changed], of[Rewind], of[Verify], of[Receipt],
 	of[Warning], of[Result], of[Error], of[Steer], of[Heard], of[Note], of[Shell], of[Live],

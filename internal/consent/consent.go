@@ -61,6 +61,16 @@ func (s Store) Trust(claims []string) error {
 	})
 }
 
+// TrustAlso adds a claim to those that are trusted.
+func (s Store) TrustAlso(claim string) error {
+	return s.update(func(c *Consent) error {
+		if !slices.Contains(c.Trusted, claim) {
+			c.Trusted = append(c.Trusted, claim)
+		}
+		return nil
+	})
+}
+
 // Adopt replaces the answers about test commands.
 func (s Store) Adopt(answers map[string]bool) error {
 	return s.update(func(c *Consent) error {

@@ -3,21 +3,27 @@ package loopback
 import (
 	"errors"
 	"fmt"
+	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 )
 
-// Open shows the page in the user's browser. Other users can read a command line, so the browser
-// is given a private file in dir that leads to the address. The caller removes it when it is done.
+// Open is Browse for the server's page.
 func (s *Server) Open(dir string, env []string) (remove func(), err error) {
+	return Browse(s.Address(), dir, env)
+}
+
+// Browse shows a page in the user's browser. Other users can read a command line, so the browser
+// is given a private file in dir that leads to the address. The caller removes it when it is done.
+func Browse(address, dir string, env []string) (remove func(), err error) {
 	file, err := os.CreateTemp(dir, "tenon-*.html")
 	if err != nil {
 		return func() {}, err
 	}
 	remove = func() { _ = os.Remove(file.Name()) }
-	_, err = fmt.Fprintf(file, `<!doctype html><meta http-equiv="refresh" content="0;url=%s">`, s.Address())
+	_, err = fmt.Fprintf(file, `<!doctype html><meta http-equiv="refresh" content="0;url=%s">`, html.EscapeString(address))
 	if err = errors.Join(err, file.Close()); err != nil {
 		return remove, err
 	}
