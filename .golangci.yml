@@ -57,6 +57,7 @@ linters:
             - "**/internal/**"
             - "!**/internal/session/**"
             - "!**/internal/demo/**"
+            - "!**/internal/extend/**"
             - "!**/internal/delegate/**"
             - "!**/internal/worktree/**"
             - "!**/internal/app/**"

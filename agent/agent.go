@@ -43,7 +43,9 @@ type Rig struct {
 	Tools  Toolbox
 	Guards []Guard
 	Gates  []Gate
-	Budget Budget
+	// Watcher may be nil.
+	Watcher Watcher
+	Budget  Budget
 	// NoMask and NoSummary switch a stage of context keeping off.
 	NoMask, NoSummary bool
 }
@@ -87,6 +89,27 @@ type Gate interface {
 	// Judge is given the model's final text.
 	Judge(ctx context.Context, text string) (Verdict, error)
 }
+
+// GateFunc makes a Gate of a function.
+type GateFunc func(ctx context.Context, text string) (Verdict, error)
+
+// Judge implements Gate.
+func (f GateFunc) Judge(ctx context.Context, text string) (Verdict, error) { return f(ctx, text) }
+
+// A Watcher is asked at the points of the loop that have no guard or gate.
+type Watcher interface {
+	At(ctx context.Context, point Point, text string) Verdict
+}
+
+// A Point is a place in the loop.
+type Point int
+
+// The points, with the text that a watcher is given and what its verdict does.
+const (
+	BeforeRequest Point = iota // none; a notice goes along with the request
+	AfterReply                 // the reply; a notice takes the place of its calls, or of its finish
+	BeforeSummary              // "manual" or "auto"; the verdict counts for nothing
+)
 
 // A Verdict is the answer of a guard or a gate. The zero Verdict passes.
 type Verdict struct {

@@ -20,7 +20,7 @@ func (a *Agent) Btw(ctx context.Context, question string) (string, error) {
 
 // Compact summarises the conversation between turns.
 func (a *Agent) Compact(ctx context.Context) error {
-	t, c := &turn{Agent: a}, a.history.snapshot()
+	t, c := &turn{Agent: a, asked: true}, a.history.snapshot()
 	if len(c.closed) == 0 {
 		return errors.New("there is nothing to summarise yet")
 	} else if a.Rig().NoSummary {

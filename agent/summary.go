@@ -34,6 +34,7 @@ func (t *turn) summarise(ctx context.Context, r room, must bool) (done bool, err
 	if t.Rig().NoSummary || len(c.closed) == 0 || !must && float64(least.tokens()+noteTokens) > worthwhile*float64(c.tokens()) && !r.full {
 		return false, nil
 	}
+	t.watch(ctx, BeforeSummary, map[bool]string{true: "manual", false: "auto"}[t.asked])
 	s.Note, err = t.writeNote(ctx, c, noteTokens)
 	if _, bad := errors.AsType[badNote](err); bad {
 		t.summaryFailed = true

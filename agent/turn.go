@@ -13,6 +13,8 @@ type turn struct {
 	*Agent
 	// notices counts the marks of the budget that have been passed.
 	notices int
+	// asked is set if the user wants a summary now.
+	asked bool
 	// These are set after a failure, so that it is not met again at each step.
 	summaryFailed, noFallback bool
 	// nudged is set while the model has not made up for an unusable reply.
@@ -53,12 +55,42 @@ func (t *turn) step(ctx context.Context) (*event.Result, error) {
 			return nil, err
 		}
 	}
+	if end, err := t.heed(t.watch(ctx, BeforeRequest, "")); end != nil || err != nil {
+		return end, err
+	}
 	reply, err := t.ask(ctx, false)
 	if err != nil {
 		return nil, err
 	}
 	t.meter.step()
+	if verdict := t.watch(ctx, AfterReply, reply.Text()); verdict.Stuck != "" || verdict.Notice.Text != "" {
+		return t.heed(verdict)
+	}
+	return t.act(ctx, reply)
+}
 
+func (a *Agent) watch(ctx context.Context, point Point, text string) (verdict Verdict) {
+	if w := a.Rig().Watcher; w != nil {
+		verdict = w.At(ctx, point, text)
+	}
+	if ctx.Err() != nil {
+		return Verdict{} // it was cut short, and so is the turn
+	}
+	return verdict
+}
+
+// heed ends the turn, or tells the model, as a verdict says.
+func (t *turn) heed(verdict Verdict) (*event.Result, error) {
+	if verdict.Stuck != "" {
+		return stopped(event.StopStuck, verdict.Stuck, ""), nil
+	} else if verdict.Notice.Text != "" {
+		return nil, t.Record(verdict.Notice)
+	}
+	return nil, nil
+}
+
+// act does what a reply asks for.
+func (t *turn) act(ctx context.Context, reply model.Reply) (*event.Result, error) {
 	text, calls := strings.TrimSpace(reply.Text()), reply.Calls()
 	switch {
 	case reply.Stop == model.StopRefusal:
@@ -93,14 +125,11 @@ func (t *turn) nudge(fault, advice string) (*event.Result, error) {
 func (t *turn) check(ctx context.Context) (*event.Result, error) {
 	for _, guard := range t.Rig().Guards {
 		verdict, err := guard.Check(ctx)
-		if verdict.Stuck != "" {
-			return stopped(event.StopStuck, verdict.Stuck, ""), nil
-		}
-		if err == nil && verdict.Notice.Text != "" {
-			err = t.Record(verdict.Notice)
-		}
 		if err != nil {
 			return nil, err
+		}
+		if end, err := t.heed(verdict); end != nil || err != nil {
+			return end, err
 		}
 	}
 	return nil, nil
@@ -111,13 +140,10 @@ func (t *turn) finish(ctx context.Context, text string) (*event.Result, error) {
 	proven := true
 	for _, gate := range t.Rig().Gates {
 		verdict, err := gate.Judge(ctx, text)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case verdict.Stuck != "":
-			return stopped(event.StopStuck, verdict.Stuck, ""), nil
-		case verdict.Notice.Text != "":
-			return nil, t.Record(verdict.Notice)
+		} else if verdict.Stuck != "" || verdict.Notice.Text != "" {
+			return t.heed(verdict)
 		}
 		proven = proven && !verdict.Unproven
 	}

@@ -38,6 +38,16 @@ type Btw struct {
 	Text string `json:"text"`
 }
 
+// Run carries out a slash command that an extension adds.
+type Run struct {
+	Name string `json:"name"`
+	Args string `json:"args,omitempty"`
+}
+
+// Kind implements Body.
+func (Run) Kind() string { return "run" }
+
+func (Run) command()       {}
 func (Prompt) command()    {}
 func (Answer) command()    {}
 func (Note) command()      {}
@@ -63,7 +73,7 @@ func (Compact) Kind() string { return "compact" }
 // Kind implements Body.
 func (Btw) Kind() string { return "btw" }
 
-var commands = kinds(of[Prompt], of[Answer], of[Note], of[Shell], of[Interrupt], of[Set], of[Undo], of[Compact], of[Btw])
+var commands = kinds(of[Prompt], of[Answer], of[Note], of[Shell], of[Interrupt], of[Set], of[Undo], of[Compact], of[Btw], of[Run])
 
 // ParseCommand reads a command from a JSON object.
 func ParseCommand(data json.RawMessage) (Command, error) {

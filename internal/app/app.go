@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/agent"
 	"tenon/internal/policy"
 	"tenon/internal/provider"
 	"tenon/internal/sandbox"
 	"tenon/internal/session"
+	"tenon/tool"
 )
 
 // Options say which session to open, and how.
@@ -43,6 +45,11 @@ type Options struct {
 
 	// Only, if set, names the tools that the model has, each of them in every request.
 	Only []string
+	// Instructions, Tools, Guards and Gates are added to the stock ones.
+	Instructions string
+	Tools        []tool.Tool
+	Guards       []agent.Guard
+	Gates        []agent.Gate
 	// Connection, if set, replaces the model that the settings choose.
 	Connection *provider.Connection
 }
@@ -71,7 +78,7 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 		return nil, 0, err
 	}
 	a.Flags = a.past.inherit(a.sources())
-	for _, step := range []func() error{o.Copies.check, a.Configure, a.limit, a.planSplit, func() error { return a.connect(ctx) }} {
+	for _, step := range []func() error{o.Copies.check, a.Configure, a.limit, a.extend, a.planSplit, func() error { return a.connect(ctx) }} {
 		if err := step(); err != nil {
 			return nil, 0, err
 		}

@@ -42,16 +42,19 @@ func (a *assembly) assemble() (*session.Session, error) {
 		a.head()
 	}
 	a.startRunner()
+	a.startHooks()
 	a.fit()
 	if err := a.announce(); err != nil {
 		return nil, err
 	}
 	return session.New(session.Parts{
 		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy, OneTurn: !a.Chat || a.parent != nil,
+		Screen: a.hooks.Screen, Commands: func() []session.Command { return a.now().commands() },
 		Admit:  func(p event.Prompt) (event.Prompt, error) { return a.now().admit(p) },
 		Run:    func(ctx context.Context, p event.Prompt) (event.Result, error) { return a.now().run(ctx, p) },
 		Handle: func(ctx context.Context, c event.Command) (string, error) { return a.now().handle(ctx, c) },
 		Release: func() error {
+			a.hooks.End(context.Background())
 			return errors.Join(a.runner.Close(), a.writeCopies(), a.branch.leave(), a.Close(), a.Checkpoints().Prune(time.Now()))
 		},
 	}), nil
@@ -61,7 +64,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 func (a *assembly) fit() {
 	a.rig = agent.Rig{
 		Model: modelOf(a.Connection), Fallback: a.route(a.Settings.Fallback), Summarizer: a.route(a.Settings.Roles.Summary),
-		Budget: a.budget(), NoMask: !a.on("mask"), NoSummary: !a.on("summary"),
+		Budget: a.budget(), Watcher: a.hooks, NoMask: !a.on("mask"), NoSummary: !a.on("summary"),
 	}
 	a.conclude = []func(*event.Result){func(r *event.Result) { a.evidence.Conclude(a.Workspace, r) }}
 	a.equip()
@@ -144,10 +147,7 @@ func (a *assembly) announce() (err error) {
 	setup := event.Setup{
 		Dir: a.Workspace.Dir, Root: a.Workspace.Root, Host: c.Host, URL: c.BaseURL, API: c.API, Model: c.ModelID, Window: c.Window, Why: c.Why,
 		Settings: a.lasting(), Environment: earlier.Environment, Terms: terms.String(),
-		Mode: string(a.policy.Mode), Sandbox: cmp.Or(string(a.level), "on"), Verify: terms.Verify, Path: a.Getenv("PATH"),
-	}
-	if a.policy.Yes && a.policy.Mode != policy.Plan {
-		setup.Mode = "yes"
+		Mode: a.modeName(), Sandbox: cmp.Or(string(a.level), "on"), Verify: terms.Verify, Path: a.Getenv("PATH"),
 	}
 	var notices []event.Body
 	if earlier.Dir != setup.Dir {
@@ -159,7 +159,7 @@ func (a *assembly) announce() (err error) {
 		instructions, warnings := prompt.Instructions(a.Workspace)
 		a.warn(warnings...)
 		a.taint.Trust(instructions + "\n" + a.detected + "\n" + a.Settings.Verify)
-		a.loop.System = a.secrets.Redact(prompt.System(instructions, a.child.Instructions, setup.Environment))
+		a.loop.System = a.secrets.Redact(prompt.System(instructions, a.skillIndex(), a.Instructions, a.child.Instructions, setup.Environment))
 	}
 	setup.Fixed = a.loop.Fixed()
 	for _, message := range a.Warnings {
@@ -169,6 +169,13 @@ func (a *assembly) announce() (err error) {
 		err = errors.Join(err, a.log.Append(body))
 	}
 	return err
+}
+
+func (a *assembly) modeName() string {
+	if a.policy.Yes && a.policy.Mode != policy.Plan {
+		return "yes"
+	}
+	return string(a.policy.Mode)
 }
 
 func (a *assembly) budget() agent.Budget {

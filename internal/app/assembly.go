@@ -8,6 +8,8 @@ import (
 	"tenon/event"
 	"tenon/internal/checkpoint"
 	"tenon/internal/delegate"
+	"tenon/internal/extend/hook"
+	"tenon/internal/extend/skill"
 	"tenon/internal/journal"
 	"tenon/internal/memory"
 	"tenon/internal/policy"
@@ -61,6 +63,7 @@ type core struct {
 	evidence  proof.Evidence
 	request   review.Request
 	seen      files.Seen
+	hooks     *hook.Set
 	runner    *sandbox.Runner
 	tracker   *checkpoint.Tracker
 	shell     *shell.Shell
@@ -87,6 +90,9 @@ type family struct {
 	// keyenv reads a variable, or the stored key that stands in for it.
 	keyenv    func(string) (string, error)
 	searchKey string
+
+	skills  []skill.Skill
+	scripts []hook.Script
 
 	secrets secret.Redactor
 	taint   web.Taint

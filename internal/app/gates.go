@@ -9,6 +9,7 @@ import (
 	"tenon/agent"
 	"tenon/event"
 	"tenon/internal/policy"
+	"tenon/internal/prompt"
 	"tenon/internal/proof"
 	"tenon/internal/review"
 )
@@ -26,8 +27,13 @@ func (a *assembly) guard() {
 	a.add(a.on("repeat"), &agent.Repeats{})
 	a.add(a.on("progress"), &agent.Progress{})
 	a.add(a.on("talk") && (working || a.child.ReadOnly), &agent.Talk{})
+	a.add(true, &prompt.Nested{Workspace: a.Workspace, Hides: a.policy.Hides})
 	if !a.gated() {
 		return
+	}
+	a.rig.Gates = append(a.rig.Gates, a.hooks) // before the verify command, as they may change files
+	if a.parent == nil {
+		a.rig.Guards, a.rig.Gates = append(a.rig.Guards, a.Guards...), append(a.rig.Gates, a.Gates...)
 	}
 	prover, guard, command := a.prover(), a.toolbox.Guard, a.Settings.Verify
 	claims := &proof.Claims{Prover: prover, Command: a.detected}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tenon/internal/checkpoint"
+	"tenon/internal/extend/skill"
 	"tenon/internal/policy"
 	"tenon/internal/review"
 	"tenon/internal/sandbox"
@@ -37,28 +38,31 @@ func (a *assembly) startRunner() {
 // equip makes the toolbox.
 func (a *assembly) equip() {
 	a.policy.Readable = []string{a.resolve(string(a.log.Blobs)), a.worktrees().PatchesOf(a.log.ID)}
+	a.policy.Readable = append(a.policy.Readable, a.resolve(a.Folders.Skills()))
 	a.policy.Fetched, a.policy.Approved = a.taint.Repeats, func() []policy.Rule { return a.Approved(a.root.log.ID) }
 	guard := &session.Guard{Policy: a.policy, Consent: a.Consent, Level: a.level, Questions: a.questions}
 	if a.Settings.ApprovalReviewer {
 		guard.Reviewer = review.Approver{Model: a.approver, Record: a.log.Append, Request: &a.root.request}.Approves
 	}
 	a.toolbox = &session.Toolbox{
-		Guard: guard, Secrets: &a.secrets, Tracker: a.tracker, Check: a.Settings.Check, Runner: a.runner, PageBytes: a.pageBytes() / 2,
+		Hooks: a.hooks, Guard: guard, Secrets: &a.secrets, Tracker: a.tracker, Check: a.Settings.Check, Runner: a.runner, PageBytes: a.pageBytes() / 2,
 	}
 	a.notes = a.remembering()
 	common, rare := slices.DeleteFunc(a.commonTools(), a.lacks), slices.DeleteFunc(a.rareTools(), func(r session.Rare) bool { return a.lacks(r) })
 	for ; a.Only != nil && len(rare) > 0; rare = rare[1:] {
 		common = append(common, rare[0].Tool)
 	}
-	a.toolbox.Offer(common, rare)
+	a.toolbox.Offer(append(common, slices.DeleteFunc(slices.Clone(a.Tools), func(t tool.Tool) bool { return leftOut(a.child.Tools, t) })...), rare)
 	a.rig.Tools = a.toolbox
 }
 
 // lacks reports whether the options, or a child's definition, leave a tool out.
 func (a *assembly) lacks(t tool.Tool) bool {
-	name := t.Spec().Name
-	leftOut := func(names []string) bool { return names != nil && !slices.Contains(names, name) }
-	return name != "give_up" && (leftOut(a.Only) || leftOut(a.child.Tools))
+	return leftOut(a.Only, t) || leftOut(a.child.Tools, t)
+}
+
+func leftOut(only []string, t tool.Tool) bool {
+	return only != nil && !slices.Contains(only, t.Spec().Name) && t.Spec().Name != "give_up"
 }
 
 // pageBytes is the most text that one result may hold: about an eighth of the window.
@@ -112,6 +116,9 @@ func (a *assembly) rareTools() []session.Rare {
 	if a.notes != nil {
 		rare = append(rare, session.Rare{Tool: a.notes.RecallTool(), Hint: "query, path or name"},
 			session.Rare{Tool: a.notes.Remember(), Hint: "text, cites: [{at: PATH:FROM-TO}]"})
+	}
+	if loader, some := skill.Tool(a.skills); some {
+		rare = append(rare, session.Rare{Tool: loader, Hint: "name"})
 	}
 	if a.delegator != nil {
 		rare = append(rare, session.Rare{Tool: a.delegator.Tool(), Hint: "a wide search or other task, to a subagent"},

@@ -10,6 +10,7 @@ import (
 func (s *Site) Claims() (claims []string, err error) {
 	for _, source := range []func() ([]string, error){
 		func() ([]string, error) { return config.Claims(s.ProjectFile()) },
+		s.hookClaims,
 	} {
 		more, err := source()
 		if err != nil {

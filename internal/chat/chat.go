@@ -12,11 +12,13 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"tenon/event"
 	"tenon/internal/app"
 	"tenon/internal/config"
 	"tenon/internal/prompt"
+	"tenon/internal/session"
 	"tenon/internal/worker"
 )
 
@@ -45,6 +47,9 @@ type Chat struct {
 	settings config.Settings
 	view
 	temp string
+	// commands are those of extensions, as they were at commandsAt.
+	commands   []session.Command
+	commandsAt time.Time
 }
 
 // Open finds the session and reads the settings. It starts no worker.

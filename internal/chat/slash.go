@@ -1,14 +1,18 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
+	"tenon/event"
 	"tenon/internal/config"
 	"tenon/internal/provider"
+	"tenon/internal/session"
 	"tenon/internal/suggest"
 )
 
@@ -21,8 +25,40 @@ type Command struct {
 	run     func(c *Chat, ctx context.Context, rest string) (Outcome, error)
 }
 
-// Commands lists the slash commands of every front end.
-func Commands() []Command {
+// Commands lists the slash commands: those of every front end, and then those of extensions.
+func (c *Chat) Commands() []Command {
+	all := builtIn()
+	for _, added := range c.added() {
+		if !slices.ContainsFunc(all, func(command Command) bool { return command.Name == added.Name }) {
+			takes := cmp.Or(added.Takes, "[ARGUMENTS]")
+			if takes[0] != '[' {
+				takes = "[" + takes + "]" // the extension knows best what it needs
+			}
+			all = append(all, Command{added.Name, takes, added.Help, nil, forward(added.Name)})
+		}
+	}
+	return all
+}
+
+// added keeps the list for a moment, as each key asks for it.
+func (c *Chat) added() []session.Command {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.commandsAt) > time.Second {
+		site := *c.site
+		c.commands, c.commandsAt = site.Commands(), time.Now()
+	}
+	return c.commands
+}
+
+func forward(name string) func(*Chat, context.Context, string) (Outcome, error) {
+	return func(c *Chat, ctx context.Context, args string) (Outcome, error) {
+		text, err := c.Send(ctx, event.Run{Name: name, Args: args})
+		return Outcome{Text: text}, err
+	}
+}
+
+func builtIn() []Command {
 	return []Command{
 		{"help", "", "list these commands", nil, (*Chat).help},
 		{"status", "", "show the session, its model and its limits", nil, (*Chat).status},
@@ -60,7 +96,7 @@ func (c *Chat) slash(ctx context.Context, line string) (Outcome, error) {
 	rest := strings.TrimSpace(line[len(name):])
 	name = strings.Replace(strings.ToLower(name[1:]), "quit", "exit", 1)
 	var names []string
-	for _, command := range Commands() {
+	for _, command := range c.Commands() {
 		if names = append(names, command.Name); command.Name != name {
 			continue
 		}
@@ -71,6 +107,9 @@ func (c *Chat) slash(ctx context.Context, line string) (Outcome, error) {
 		}
 		return command.run(c, ctx, rest)
 	}
+	if strings.HasPrefix(name, "mcp__") { // only a live session knows its servers' prompts
+		return forward(name)(c, ctx, rest)
+	}
 	return Outcome{}, fmt.Errorf("there is no command /%s; did you mean /%s? /help lists them", name, suggest.Nearest(name, names))
 }
 
@@ -80,7 +119,7 @@ type Completion struct{ Line, Label, Help string }
 // Complete returns the commands, or a command's choices, that a line could become.
 func (c *Chat) Complete(line string) (all []Completion) {
 	name, rest, hasRest := strings.Cut(strings.ToLower(line), " ")
-	for _, command := range Commands() {
+	for _, command := range c.Commands() {
 		switch whole := "/" + command.Name; {
 		case !hasRest && strings.HasPrefix(whole, name):
 			completion := Completion{whole, strings.TrimSpace(whole + " " + command.Takes), command.Help}
@@ -101,9 +140,9 @@ func (c *Chat) Complete(line string) (all []Completion) {
 	return all
 }
 
-func (*Chat) help(context.Context, string) (Outcome, error) {
+func (c *Chat) help(context.Context, string) (Outcome, error) {
 	var rows []string
-	for _, command := range Commands() {
+	for _, command := range c.Commands() {
 		rows = append(rows, "/"+command.Name+"\t"+command.Help)
 	}
 	return table(append(rows, "!COMMAND\trun a command yourself; the model sees its output", "# TEXT\tsave a note in the project's memory", "@FILE\tattach a file or a picture")...), nil

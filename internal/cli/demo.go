@@ -11,7 +11,6 @@ import (
 	"tenon/internal/app"
 	"tenon/internal/demo"
 	"tenon/internal/provider"
-	"tenon/model"
 )
 
 func newDemo(sys System) *cobra.Command {
@@ -36,12 +35,9 @@ func newDemo(sys System) *cobra.Command {
 				Dir: project, Unshared: true,
 				Yes: true, // so that it also runs where there is no sandbox
 				// None of the user's settings apply, and nothing is left behind.
-				Env:   []string{"PATH=" + os.Getenv("PATH"), "TENON_HOME=" + filepath.Join(temp, "home")},
-				Flags: map[string]string{"verify": demo.Verify},
-				Connection: &provider.Connection{
-					Model: demo.Script(), ModelID: "a scripted model", Host: "this machine", Loopback: true,
-					Price: func() (model.Price, bool) { return model.Price{}, true },
-				},
+				Env:        []string{"PATH=" + os.Getenv("PATH"), "TENON_HOME=" + filepath.Join(temp, "home")},
+				Flags:      map[string]string{"verify": demo.Verify},
+				Connection: provider.Own(demo.Script(), "a scripted model", 0),
 			}, event.Prompt{Text: demo.Task}, newView(sys, json))
 		},
 	}

@@ -206,6 +206,9 @@ func runTask(ctx context.Context, o app.Options, task event.Prompt, v *view) err
 		v.opened(s.ID())
 	}
 	withdraw := func() {}
+	if task, err = s.Expand(ctx, task); err != nil {
+		return errors.Join(err, closeSession())
+	}
 	result, err := s.Do(ctx, task, after, func(e event.Event) {
 		if _, answered := e.Body.(event.Answer); answered { // perhaps by another client
 			withdraw()

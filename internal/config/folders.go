@@ -39,6 +39,12 @@ func (f Folders) UserFile() string { return filepath.Join(f.Config, "config.yaml
 // Agents returns the folder of the user's subagents.
 func (f Folders) Agents() string { return filepath.Join(f.Config, "agents") }
 
+// Hooks returns the file of the user's own hooks.
+func (f Folders) Hooks() string { return filepath.Join(f.Config, "hooks.json") }
+
+// Skills returns the folder of the user's own skills.
+func (f Folders) Skills() string { return filepath.Join(f.Config, "skills") }
+
 // Memory returns the folder of the user's own records.
 func (f Folders) Memory() string { return filepath.Join(f.Config, "memory") }
 
@@ -78,7 +84,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+	return []string{f.UserFile(), f.Agents(), f.Hooks(), f.Memory(), f.PrivateMemory(), f.Indexes(),
 		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 

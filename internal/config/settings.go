@@ -33,6 +33,7 @@ type Settings struct {
 	Protect List   `key:"protect" value:"GLOB" help:"paths that no tool may change; repeatable"`
 
 	NoMemory         bool `key:"no_memory" help:"neither recall nor remember anything"`
+	NoClaudeHooks    bool `key:"no_claude_hooks" trusted:"" help:"do not run the hooks in Claude Code's settings"`
 	Review           bool `key:"review" help:"have a reviewer with a fresh context check the change"`
 	ApprovalReviewer bool `key:"approval_reviewer" trusted:"" help:"let a second model clear risky calls that are plainly safe"`
 	Off              List `key:"off" value:"NAME" trusted:"" oneof:"clip mask summary claims tests repeat talk progress" help:"switch a guard off"`

@@ -42,7 +42,7 @@ var toolNames = map[string]string{
 	"read": "read", "ls": "read", "grep": "grep", "glob": "glob", "todo": "todo", "todowrite": "todo",
 	"fetch": "fetch", "webfetch": "fetch", "web_search": "web_search", "websearch": "web_search",
 	"write": "write", "edit": "edit apply_patch", "multiedit": "edit apply_patch", "apply_patch": "edit apply_patch",
-	"sh": "sh job", "bash": "sh job", "job": "job", "give_up": "give_up", "recall": "recall", "remember": "remember",
+	"sh": "sh job", "bash": "sh job", "job": "job", "give_up": "give_up", "skill": "skill", "recall": "recall", "remember": "remember",
 }
 
 // writes reports whether the agent can change files.

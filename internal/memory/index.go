@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	indexHeader    = "tenon memory index 3\n"
+	indexHeader    = "tenon memory index 4 "
+	indexEnd       = "end\n"
 	maxRecordBytes = 256 << 10
 )
 
@@ -64,32 +65,49 @@ func isRecordFile(file string) bool {
 	return strings.EqualFold(filepath.Ext(file), ".md") && file[0] != '.' && !strings.EqualFold(file, "README.md") && !strings.ContainsAny(file, "\t\n")
 }
 
-// entries brings the folder's index up to date, and returns it sorted by file.
+// entries brings the folder's index up to date, and returns it.
 func (f *folder) entries(cacheFolder string) []entry {
-	dir, err := os.Open(f.path)
+	info, err := os.Stat(f.path)
 	if err != nil {
 		return nil
 	}
-	defer dir.Close()
 	cache := filepath.Join(cacheFolder, fmt.Sprintf("%.8x", sha256.Sum256([]byte(f.path))))
-	known := make(chan map[string]string, 1)
-	go func() { known <- readIndex(cache) }()
-	files, _ := dir.Readdirnames(0)
-	files = slices.DeleteFunc(files, func(file string) bool { return !isRecordFile(file) })
-	stamps, lines := workspace.Stamps(f.path, files), <-known
+	listed, files, lines := readIndex(cache)
+	// A folder's time changes with its names, though not with the files' contents.
+	listing := workspace.FolderStamp(info)
+	relisted := listing == "" || listing != listed
+	if relisted {
+		files, lines = f.relist(files, lines)
+	}
+	stamps := workspace.Stamps(f.path, files)
 	entries, changed := make([]entry, len(files)), make([]bool, len(files))
 	parallel.Chunks(len(files), 256, func(from, to int) {
 		for i := from; i < to; i++ {
-			if entries[i].parse(files[i], lines[files[i]]); stamps[i] == 0 || entries[i].stamp != stamps[i] {
+			if entries[i].parse(files[i], lines[i]); stamps[i] == 0 || entries[i].stamp != stamps[i] {
 				entries[i], changed[i] = f.index(files[i], stamps[i]), true
 			}
 			entries[i].folder = f
 		}
 	})
-	if len(lines) != len(files) || slices.Contains(changed, true) {
-		writeIndex(cache, entries)
+	if relisted && len(files) > 0 || slices.Contains(changed, true) {
+		writeIndex(cache, listing, entries)
 	}
 	return entries
+}
+
+// relist returns the files that are there now, each with the line that it had.
+func (f *folder) relist(oldFiles, oldLines []string) (files, lines []string) {
+	known := make(map[string]string, len(oldFiles))
+	for i, file := range oldFiles {
+		known[file] = oldLines[i]
+	}
+	listing, _ := os.ReadDir(f.path)
+	for _, e := range listing {
+		if isRecordFile(e.Name()) {
+			files, lines = append(files, e.Name()), append(lines, known[e.Name()])
+		}
+	}
+	return files, lines
 }
 
 func (f *folder) index(file string, stamp uint64) entry {
@@ -131,18 +149,20 @@ func swap(text, from, to string) string {
 	return text
 }
 
-func readIndex(cache string) map[string]string {
+// readIndex returns no listing unless the index is whole.
+func readIndex(cache string) (listing string, files, lines []string) {
 	data, _ := os.ReadFile(cache)
 	text, ok := strings.CutPrefix(string(data), indexHeader)
-	if !ok {
-		return nil
+	if text, whole := strings.CutSuffix(text, indexEnd); ok && whole {
+		listing, text, _ = strings.Cut(text, "\n")
+		count := strings.Count(text, "\n")
+		files, lines = make([]string, 0, count), make([]string, 0, count)
+		for line := range strings.Lines(text) {
+			file, rest, _ := strings.Cut(line, "\t")
+			files, lines = append(files, file), append(lines, rest)
+		}
 	}
-	lines := make(map[string]string, strings.Count(text, "\n"))
-	for line := range strings.Lines(text) {
-		file, rest, _ := strings.Cut(line, "\t")
-		lines[file] = rest
-	}
-	return lines
+	return listing, files, lines
 }
 
 // parse leaves the stamp 0 unless the line is whole.
@@ -158,12 +178,12 @@ func (e *entry) parse(file, line string) {
 }
 
 // writeIndex may fail, as the index is only a cache.
-func writeIndex(cache string, entries []entry) {
-	data := []byte(indexHeader)
+func writeIndex(cache, listing string, entries []entry) {
+	data := []byte(indexHeader + listing + "\n")
 	for _, e := range entries {
 		data = fmt.Appendf(data, "%s\t%x\t%s\t%s\t%d\t%t\t%s\t%s\t%s\t%s\t\n", e.file, e.stamp, e.fault, e.kind, e.written, e.bare, e.paths, e.supersedes, e.contradicts, e.terms)
 	}
 	if os.MkdirAll(filepath.Dir(cache), 0o700) == nil {
-		_ = maybe.WriteFile(cache, data, 0o600)
+		_ = maybe.WriteFile(cache, append(data, indexEnd...), 0o600)
 	}
 }

@@ -16,7 +16,7 @@ func GitControls() []string { return []string{"hooks", "config", "config.worktre
 // Some may not exist, and must then not be made. It reads the git folders to find
 // those of submodules and worktrees.
 func (m Map) Protected() []string {
-	paths := []string{filepath.Join(m.Root, ".tenon", "config.yaml")}
+	paths := []string{filepath.Join(m.Root, ".tenon", "config.yaml"), filepath.Join(m.Root, ".tenon", "hooks.json")}
 	paths = append(paths, gitFile(m.Root)...)
 	for _, dir := range m.GitDirs {
 		paths = append(paths, protectedIn(dir)...)

@@ -21,12 +21,12 @@ func Instructions(w *workspace.Workspace) (text string, warnings []string) {
 	var sections []string
 	for dir := w.Dir; ; dir = filepath.Dir(dir) {
 		if path := instructionFile(dir); path != "" {
-			body, err := readInstructions(w.Root, path)
+			body, err := section(w.Root, path)
 			if err != nil {
 				warnings = append(warnings, fmt.Sprintf("%s %v", path, err))
 			}
 			if body != "" {
-				sections = append(sections, fmt.Sprintf("Project instructions from %s:\n\n%s", workspace.Display(w.Root, path), body))
+				sections = append(sections, body)
 			}
 		}
 		if dir == w.Root {
@@ -35,6 +35,14 @@ func Instructions(w *workspace.Workspace) (text string, warnings []string) {
 	}
 	slices.Reverse(sections)
 	return strings.Join(sections, "\n\n"), warnings
+}
+
+func section(root, path string) (string, error) {
+	body, err := readInstructions(root, path)
+	if body != "" {
+		body = fmt.Sprintf("Project instructions from %s:\n\n%s", workspace.Display(root, path), body)
+	}
+	return body, err
 }
 
 // instructionFile takes any letter case, so that a project means the same on every file system.

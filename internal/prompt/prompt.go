@@ -19,9 +19,9 @@ var system string
 // listingBytes bounds the names of the working folder's entries.
 const listingBytes = 300
 
-// System returns the system prompt. What changes least comes first, for the sake of caches.
-func System(instructions, role, environment string) string {
-	return paragraphs(strings.TrimSpace(system), instructions, role, environment)
+// System returns the system prompt with more parts. What changes least should come first, for the sake of caches.
+func System(parts ...string) string {
+	return paragraphs(append([]string{strings.TrimSpace(system)}, parts...)...)
 }
 
 func paragraphs(texts ...string) string {

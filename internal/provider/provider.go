@@ -37,6 +37,11 @@ type Connection struct {
 	Warnings []string
 }
 
+// Own returns a connection to a model that the caller brings, which is taken to be free.
+func Own(m model.Model, id string, window int) *Connection {
+	return &Connection{Model: m, ModelID: id, Host: "this machine", Window: window, Loopback: true, Price: func() (model.Price, bool) { return model.Price{}, true }}
+}
+
 // Connect chooses a server and a model. Its errors say what to set. It makes no
 // request to any server but the chosen one, except to look for a local server
 // when nothing else is set.

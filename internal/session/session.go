@@ -14,6 +14,10 @@ import (
 // Parts are what a session is made of. The session closes Log and calls Release.
 type Parts struct {
 	Log *journal.Log
+	// Screen may keep a prompt out, and can take its time.
+	Screen func(context.Context, event.Prompt) error
+	// Commands returns those that extensions add.
+	Commands func() []Command
 	// Admit completes or refuses a prompt. Run works on it once it is recorded.
 	Admit func(event.Prompt) (event.Prompt, error)
 	Run   func(context.Context, event.Prompt) (event.Result, error)
@@ -89,15 +93,25 @@ func New(parts Parts) *Session {
 // ID returns the session's id.
 func (s *Session) ID() string { return s.parts.Log.ID }
 
+// Last returns the number of the latest event.
+func (s *Session) Last() int { return s.parts.Log.Last() }
+
 // A Refusal is the error of a prompt that cannot be worked on. Nothing of it was recorded.
 type Refusal struct{ error }
 
 // ErrClosed is the error of a command that came too late, and had no effect.
 var ErrClosed = errors.New("the session is closed")
 
+var errBusy = errors.New("a turn is running; wait for its end or interrupt it")
+
 // Send carries out a command, and returns what to tell its sender. It does not wait for the
 // turn that a prompt starts. A prompt that comes during a turn steers that.
 func (s *Session) Send(ctx context.Context, command event.Command) (string, error) {
+	if p, ok := command.(event.Prompt); ok && s.lifetime.Err() == nil {
+		if err := s.parts.Screen(ctx, p); err != nil {
+			return "", err
+		}
+	}
 	s.mu.Lock()
 	if s.lifetime.Err() != nil {
 		s.mu.Unlock()
@@ -132,11 +146,11 @@ func (s *Session) accept(ctx context.Context, command event.Command) (slow func(
 		return nil, nil
 	case event.Set:
 		return s.beside(ctx, s.lifetime, c), nil
-	case event.Btw:
+	case event.Btw, event.Run:
 		return s.beside(ctx, s.side, c), nil
 	}
 	if s.interrupt != nil {
-		return nil, errors.New("a turn is running; wait for its end or interrupt it")
+		return nil, errBusy
 	}
 	work := s.begin()
 	return func() (string, error) {
@@ -157,6 +171,9 @@ func (s *Session) beside(ctx, until context.Context, command event.Command) func
 		ctx, cancel := context.WithCancel(ctx)
 		defer context.AfterFunc(until, cancel)()
 		defer cancel()
+		if r, ok := command.(event.Run); ok {
+			return s.runCommand(ctx, r)
+		}
 		text, err := s.parts.Handle(ctx, command)
 		if err != nil && until.Err() != nil {
 			err = errors.New("interrupted")

@@ -23,9 +23,10 @@ import (
 // checkLimit is the time that the check command gets after one edit.
 const checkLimit = 5 * time.Minute
 
-// A Toolbox is the one path of every call: policy, approval, checkpoint, sandbox.
+// A Toolbox is the one path of every call: hooks, policy, approval, checkpoint, sandbox.
 // The journal then redacts what comes out.
 type Toolbox struct {
+	Hooks   Hooks
 	Guard   *Guard
 	Tracker *checkpoint.Tracker
 	Secrets *secret.Redactor
@@ -59,32 +60,39 @@ func (b *Toolbox) Specs() []model.ToolSpec { return b.specs }
 
 // Plan implements agent.Toolbox.
 func (b *Toolbox) Plan(call model.Part) agent.Step {
-	name, action, err := b.prepare(call)
+	p, err := b.plan(call)
 	if err != nil {
-		return agent.Step{Name: cmp.Or(name, call.Name), Parallel: true, Run: func(context.Context) event.Output { return failed(event.Output{}, err) }}
+		return agent.Step{Name: cmp.Or(p.name, call.Name), Parallel: true, Run: func(context.Context) event.Output { return failed(event.Output{}, err) }}
 	}
-	decision := b.Guard.Policy.Judge(name, action.Access)
-	readOnly := decision.Class == policy.ReadOnly && !action.Access.Awaits
-	return agent.Step{
-		Name:     name,
-		Title:    action.Title,
-		Parallel: readOnly && decision.Verdict == policy.Allow && !action.Access.Ordered,
-		Run: func(ctx context.Context) event.Output {
-			defer b.Secrets.Refresh()
-			b.Secrets.Notice(slices.Concat(action.Access.Reads, action.Access.Writes)...)
-			if mark := b.Secrets.MarkIn(call.Args); mark != "" && !readOnly {
-				return failed(event.Output{}, fmt.Errorf("%s stands for a secret that you cannot see, and must not be written anywhere; "+
-					"edit around it, or use its variable", mark))
-			}
-			confined, err := b.Guard.Clear(ctx, name, action, decision)
-			if err != nil {
-				return failed(event.Output{Halted: true}, err)
-			}
-			output := failed(b.run(confined, action, readOnly))
-			output.Halted = ctx.Err() != nil
-			return output
-		},
+	run, parallel := b.runPlan, p.readOnly() && p.decision.Verdict == policy.Allow && !p.action.Access.Ordered
+	if b.Hooks.Wants(p.name) { // which may make anything of the call
+		run, parallel = b.runHooked, false
 	}
+	return agent.Step{Name: p.name, Title: p.action.Title, Parallel: parallel, Run: func(ctx context.Context) event.Output { return run(ctx, p) }}
+}
+
+func (b *Toolbox) plan(call model.Part) (p plan, err error) {
+	if p.name, p.action, err = b.prepare(call); err == nil {
+		_, p.args = unwrap(call.Name, call.Args)
+		p.decision = b.Guard.Policy.Judge(p.name, p.action.Access)
+	}
+	return p, err
+}
+
+func (b *Toolbox) runPlan(ctx context.Context, p plan) event.Output {
+	defer b.Secrets.Refresh()
+	b.Secrets.Notice(slices.Concat(p.action.Access.Reads, p.action.Access.Writes)...)
+	if mark := b.Secrets.MarkIn(p.args); mark != "" && !p.readOnly() {
+		return failed(event.Output{}, fmt.Errorf("%s stands for a secret that you cannot see, and must not be written anywhere; "+
+			"edit around it, or use its variable", mark))
+	}
+	confined, err := b.Guard.Clear(ctx, p.name, p.action, p.decision)
+	if err != nil {
+		return failed(event.Output{Halted: true}, err)
+	}
+	output := failed(b.run(confined, p.action, p.readOnly()))
+	output.Halted = ctx.Err() != nil
+	return output
 }
 
 // Contained reports whether a call runs with no question, and reaches nothing that the

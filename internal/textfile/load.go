@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -59,6 +60,23 @@ func Load(path string) (State, error) {
 	}
 	defer f.Close()
 	return read(f)
+}
+
+// Read returns the text of a file, following links, or "" if there is none.
+func Read(path string) (string, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return "", nil
+	}
+	var state State
+	var text string
+	if err == nil {
+		state, err = Load(path)
+	}
+	if err == nil {
+		text, err = Decode(state.Data)
+	}
+	return text, err
 }
 
 func read(f *os.File) (State, error) {

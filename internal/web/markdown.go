@@ -1,73 +1,70 @@
 package web
 
 import (
+	"io"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
-	gmhtml "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	gmhtml "github.com/yuin/goldmark/v2/renderer/html"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 )
 
-// markdown turns a model's words into HTML that loads nothing. HTML in them stays text.
-func markdown(source string) g.Node {
-	var out strings.Builder
-	_ = converter().Convert([]byte(source), &out) // a builder takes everything
-	return h.Div(h.Class("prose"), g.Raw(out.String()))
+// markdown turns a model's words into HTML that loads nothing.
+func markdown(words string) g.Node {
+	p, r := converter()
+	return h.Div(h.Class("prose"), g.NodeFunc(func(w io.Writer) error {
+		source := []byte(words)
+		return r.Render(w, source, p.Parse(source))
+	}))
 }
 
-var converter = sync.OnceValue(func() goldmark.Markdown {
-	blocks := slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })
-	inline := slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewRawHTMLParser() })
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inline...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
-		goldmark.WithExtensions(extension.Strikethrough, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-		goldmark.WithRendererOptions(gmhtml.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(ownNodes{}, 0))))
+// converter draws code in colour, HTML as text, and an image as a link to it.
+var converter = sync.OnceValues(func() (parser.Parser, gmhtml.Renderer) {
+	return parser.New(parser.WithExtensions(extension.StrikethroughParser, extension.TableParser)), gmhtml.New(gmhtml.WithHardWraps(),
+		gmhtml.WithExtensions(extension.StrikethroughHTMLRenderer, extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
+		draw(ast.KindCodeBlock, func(source []byte, n *ast.CodeBlock) g.Node {
+			language, _ := n.Language(source)
+			return code(language, n.Value.Str(source))
+		}),
+		draw(ast.KindRawHTML, func(source []byte, n *ast.RawHTML) g.Node { return text(n.Value.Str(source)) }),
+		draw(ast.KindHTMLBlock, func(source []byte, n *ast.HTMLBlock) g.Node { return h.Pre(text(n.Value.Str(source))) }),
+		draw(ast.KindAutoLink, func(source []byte, n *ast.AutoLink) g.Node { return link(n.Destination.Value(source), n.Label.Value(source)) }),
+		draw(ast.KindLink, func(source []byte, n *ast.Link) g.Node { return link(n.Destination.Value(source), label(source, n)) }),
+		draw(ast.KindImage, func(source []byte, n *ast.Image) g.Node {
+			return link(n.Destination.Value(source), strings.TrimSpace("[image] "+label(source, n)))
+		}))
 })
 
-// ownNodes draws code in colour, and an image as a link to it.
-type ownNodes struct{}
-
-func (ownNodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	whole := func(kind ast.NodeKind, draw func(source []byte, n ast.Node) g.Node) {
-		r.Register(kind, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
+// draw replaces the drawing of a kind of node, its children included.
+func draw[N ast.Node](kind ast.NodeKind, as func(source []byte, n N) g.Node) gmhtml.Option {
+	return gmhtml.WithNodeRendererDecorator(kind, func(gmhtml.NodeRenderer) gmhtml.NodeRenderer {
+		return gmhtml.NodeRendererFunc(func(w io.Writer, source []byte, n ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
 			if !entering {
 				return ast.WalkContinue, nil
 			}
-			return ast.WalkSkipChildren, draw(source, n).Render(w)
+			return ast.WalkSkipChildren, as(source, n.(N)).Render(w)
 		})
-	}
-	whole(ast.KindFencedCodeBlock, func(source []byte, n ast.Node) g.Node {
-		return code(string(n.(*ast.FencedCodeBlock).Language(source)), string(n.Lines().Value(source)))
-	})
-	whole(ast.KindAutoLink, func(source []byte, n ast.Node) g.Node {
-		return link(string(n.(*ast.AutoLink).URL(source)), string(n.(*ast.AutoLink).Label(source)))
-	})
-	whole(ast.KindLink, func(source []byte, n ast.Node) g.Node {
-		return link(string(n.(*ast.Link).Destination), words(source, n))
-	})
-	whole(ast.KindImage, func(source []byte, n ast.Node) g.Node {
-		return link(string(n.(*ast.Image).Destination), strings.TrimSpace("[image] "+words(source, n)))
 	})
 }
 
-func words(source []byte, n ast.Node) string {
-	var all []byte
-	_ = ast.Walk(n, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if t, ok := n.(*ast.Text); ok && entering {
-			all = append(all, t.Value(source)...)
-		}
-		return ast.WalkContinue, nil
-	})
-	return string(all)
+func label(source []byte, n ast.Node) string {
+	switch n := n.(type) {
+	case *ast.Text:
+		return n.Value.Value(source)
+	case *ast.CodeSpan:
+		return n.Value.Value(source)
+	}
+	var all strings.Builder
+	for child := range n.Children() {
+		all.WriteString(label(source, child))
+	}
+	return all.String()
 }
 
 // link is one only if it leads to the web.

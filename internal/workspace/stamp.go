@@ -56,3 +56,11 @@ func Stamps(dir string, names []string) []uint64 {
 	})
 	return stamps
 }
+
+// FolderStamp returns a text that changes whenever a folder's names do, or "" if it is too new to be sure of.
+func FolderStamp(info fs.FileInfo) string {
+	if nanos := info.ModTime().UnixNano(); settled(nanos, time.Now()) {
+		return fmt.Sprint(nanos)
+	}
+	return ""
+}

@@ -46,7 +46,11 @@ func newSession(t testing.TB, tree map[string]string) *session {
 	s.check(err)
 	o := files.Options{
 		Dir: dir, Home: s.path("home"), PageBytes: pageBytes,
-		Seen:      func(path string) string { return s.seen[path] },
+		Seen: func(path string) string {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return s.seen[path]
+		},
 		Committed: func(_ context.Context, _, id string) bool { return s.committed[id] },
 		Keep: func(data []byte) error {
 			s.kept[workspace.BlobID(data)] = true
