@@ -27,6 +27,8 @@ type Options struct {
 	app.Options
 	// Elsewhere has the session keep its own PATH, mode and settings, not take this process's.
 	Elsewhere bool
+	// NewID, from journal.NewID, is for a front end that must name a new session before that exists.
+	NewID string
 }
 
 // A Chat is safe for concurrent use.

@@ -126,12 +126,16 @@ func (c *Chat) start(ctx context.Context) (conn, error) {
 	if c.options.Elsewhere && c.setup.Path != "" {
 		env = append(slices.Clip(env), "PATH="+c.setup.Path)
 	}
-	if !c.used && !c.options.Elsewhere {
+	if !c.used && !c.options.Elsewhere && c.id != c.options.NewID {
 		launch.Resume = "" // it was dropped with its worker
+	}
+	begin := c.launch
+	if c.id == "" && c.options.NewID != "" {
+		begin = c.launchNamed
 	}
 	c.mu.Unlock()
 
-	id, own, err := c.launch(ctx, launch, env)
+	id, own, err := begin(ctx, launch, env)
 	if live := c.find(); err != nil && live != nil {
 		return live, nil // another client was quicker
 	} else if err != nil {
@@ -162,6 +166,18 @@ func (c *Chat) launch(ctx context.Context, l Launch, env []string) (id string, o
 	return own.ID(), own, nil
 }
 
+// launchNamed starts a new session under the id that was promised, or leaves none behind.
+func (c *Chat) launchNamed(ctx context.Context, l Launch, env []string) (id string, own ownSession, err error) {
+	l.Resume = c.options.NewID
+	if err := c.site.Sessions().Reserve(l.Resume, l.Dir); err != nil {
+		return "", nil, err
+	}
+	if id, own, err = c.launch(ctx, l, env); err != nil {
+		_ = c.site.Sessions().Delete(l.Resume) // the first error says more
+	}
+	return id, own, err
+}
+
 // leave stops following the session, and ends it if this process runs it.
 func (c *Chat) leave() error {
 	c.mu.Lock()
@@ -181,7 +197,7 @@ func (c *Chat) turnTo(ctx context.Context, id string) error {
 	c.stop(ctx, worker.Unneeded)
 	err := c.leave()
 	c.mu.Lock()
-	c.wanted = c.flags()
+	c.wanted, c.options.NewID = c.flags(), ""
 	c.reset("")
 	c.mu.Unlock()
 	if id != "" {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -29,13 +30,25 @@ func (s Store) Create(dir string) (*Log, error) {
 	return s.create(s.group(dir), event.Session{Dir: dir})
 }
 
+// NewID returns an id that no session has.
+func NewID() string { return strings.ToLower(rand.Text()[:idLength]) }
+
+// Reserve leaves an empty session under an id from NewID, for another process to open.
+func (s Store) Reserve(id, dir string) error {
+	l, err := s.create(s.group(dir), event.Session{ID: id, Dir: dir})
+	if err != nil {
+		return err
+	}
+	return l.Close()
+}
+
 // CreateChild starts a session for another one. It is never the latest of a folder.
 func (s Store) CreateChild(dir, parent string) (*Log, error) {
 	return s.create(s.children(parent), event.Session{Dir: dir, Parent: parent})
 }
 
 func (s Store) create(group string, header event.Session) (*Log, error) {
-	folder := filepath.Join(group, strings.ToLower(rand.Text()[:idLength]))
+	folder := filepath.Join(group, cmp.Or(header.ID, NewID()))
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot save a session: %w; set TENON_HOME to a folder that you can write", err)
 	}
