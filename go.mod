@@ -15,6 +15,7 @@ require (
 	github.com/charmbracelet/x/vt v0.1.1
 	github.com/chromedp/cdproto v0.162.7
 	github.com/chromedp/chromedp v0.25.0
+	github.com/coder/acp-go-sdk v0.20.0
 	github.com/coder/websocket v1.8.17
 	github.com/creack/pty v1.1.24
 	github.com/go-json-experiment/json v1.27.2
