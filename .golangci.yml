@@ -70,7 +70,7 @@ linters:
             - {pkg: tenon/internal/session, desc: a part does not know the session}
         below-app:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/chat/**", "!**/internal/web/**", "!**/internal/acp/**", "!**/internal/desktop/**", "!**/internal/mcpserver/**", "!**/internal/cli/**"]
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/chat/**", "!**/internal/web/**", "!**/internal/acp/**", "!**/internal/mcpserver/**", "!**/internal/cli/**"]
           deny:
             - {pkg: tenon/internal/app, desc: only front ends use app}
             - {pkg: tenon/internal/demo, desc: features are assembled above}

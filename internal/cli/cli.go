@@ -97,7 +97,7 @@ func newRoot(sys System) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(sys), newDemo(sys), newWeb(sys), newACP(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
+	root.AddCommand(newRun(sys), newDemo(sys), newWeb(sys), newACP(sys), newDesktop(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
 		newUndo(sys), newDiff(sys), newMemory(sys), newMCP(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
 	return root
 }

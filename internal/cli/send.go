@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -28,11 +29,8 @@ func newSend(sys System) *cobra.Command {
 	}
 	atSite(sys, cmd, func(site *app.Site, out report, prefixes []string) error {
 		piped, err := readStdin(cmd.Context(), sys, message == "" && !isTerminal(sys.Stdin))
-		p := event.Prompt{Text: message, Files: prompt.Mentions(message)}
-		if piped = strings.TrimSpace(piped); piped != "" && message != "" {
-			p.Text = "> " + strings.ReplaceAll(piped, "\n", "\n> ") + "\n\n" + message
-		}
-		if p.Text = cmp.Or(p.Text, piped); err != nil || strings.TrimSpace(p.Text) == "" {
+		p := about(piped, message)
+		if err != nil || strings.TrimSpace(p.Text) == "" {
 			return cmp.Or(err, errors.New("give the message with -m, or pipe it in"))
 		}
 		return sendAll(cmd.Context(), site, out, prefixes, p, wait)
@@ -40,6 +38,23 @@ func newSend(sys System) *cobra.Command {
 	cmd.Flags().StringVarP(&message, "message", "m", "", "the `TEXT`; what is piped in is quoted above it")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the end of the turn, and print its final text")
 	return cmd
+}
+
+// about quotes a text above the user's own words, if there are both. Only those words can attach files.
+func about(text, words string) event.Prompt {
+	// Blank lines go, and the first line keeps its indent.
+	text = strings.TrimRightFunc(text, unicode.IsSpace)
+	text = text[strings.LastIndexByte(text[:len(text)-len(strings.TrimSpace(text))], '\n')+1:]
+	p := event.Prompt{Text: cmp.Or(words, text), Files: prompt.Mentions(words)}
+	if text != "" && words != "" {
+		p.Text = "> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n\n" + words
+	}
+	return p
+}
+
+// joinElsewhere opens a session that keeps its own folder and settings.
+func joinElsewhere(ctx context.Context, site *app.Site, id string) (*chat.Chat, error) {
+	return chat.Open(ctx, chat.Options{Options: app.Options{Env: site.Env, Resume: id}, Elsewhere: true})
 }
 
 // sendAll wakes every session before it waits for any.
@@ -50,7 +65,7 @@ func sendAll(ctx context.Context, site *app.Site, out report, prefixes []string,
 		progress.Stdout, progress.json = out.Stderr, false
 	}
 	sent := forEach(site, progress, prefixes, "Sent to", func(id string) error {
-		c, err := chat.Open(ctx, chat.Options{Options: app.Options{Env: site.Env, Resume: id}, Elsewhere: true})
+		c, err := joinElsewhere(ctx, site, id)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
-	"tenon/internal/tui/desktop"
+	"tenon/internal/desktop"
 	"tenon/internal/tui/styled"
 )
 

@@ -6,7 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tenon/internal/chat"
-	"tenon/internal/tui/desktop"
+	"tenon/internal/desktop"
 	"tenon/internal/tui/editor"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"tenon/event"
 	"tenon/internal/chat"
+	"tenon/internal/desktop"
 	"tenon/internal/transcript"
-	"tenon/internal/tui/desktop"
 	"tenon/internal/tui/editor"
 	"tenon/internal/tui/feed"
 )

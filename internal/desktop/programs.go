@@ -1,4 +1,5 @@
-// Package desktop reaches the programs around the terminal: the clipboard and the user's editor.
+// Package desktop reaches what is around Tenon: the clipboard, the user's editor, and the
+// menus that offer Send to Tenon.
 package desktop
 
 import (
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // patience is how long a clipboard program may take.
@@ -60,6 +62,33 @@ func (env Env) Copy(ctx context.Context, text string) {
 			_ = cmd.Run()
 		}
 	}
+}
+
+// Text returns the selected text, on a desktop that shares it, or else the clipboard's. It is "" if there is none.
+func (env Env) Text(ctx context.Context, onlyClipboard bool) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	wayland, x := env.Get("WAYLAND_DISPLAY") != "", env.Get("DISPLAY") != ""
+	problem := errors.New("reading the selection needs wl-paste on Wayland, or xclip on X11; paste the text instead")
+	for _, p := range []program{
+		{runtime.GOOS == "darwin", []string{"env", "LC_ALL=en_US.UTF-8", "pbpaste"}},
+		{wayland && !onlyClipboard, []string{"wl-paste", "--primary", "--no-newline", "--type", "text"}},
+		{wayland, []string{"wl-paste", "--no-newline", "--type", "text"}},
+		{x && !onlyClipboard, []string{"xclip", "-selection", "primary", "-out"}},
+		{x, []string{"xclip", "-selection", "clipboard", "-out"}},
+	} {
+		if !p.when {
+			continue
+		}
+		data, err := env.command(ctx, p.args...).Output()
+		if err == nil && utf8.Valid(data) && len(bytes.TrimSpace(data)) > 0 {
+			return string(data), nil
+		}
+		if !errors.Is(err, exec.ErrNotFound) {
+			problem = nil
+		}
+	}
+	return "", problem
 }
 
 // Picture returns the PNG on the clipboard.
