@@ -98,6 +98,13 @@ func TestACPQuestions(t *testing.T) {
 	w.contains(w.lastRequest(), `The user says: red\nbut darker`)
 }
 
+func TestACPSubagentAsks(t *testing.T) {
+	w := newWorld(t, call("delegate", `{"agent": "scribe", "task": "write b.txt"}`), call("write", `{"path": "b.txt", "content": "b"}`),
+		say("The file is there."), say("Done."))
+	w.writeHome(".config/tenon/agents/scribe.md", "---\ndescription: writes\ntools: write\n---\nWrite.")
+	w.edit("subagent")
+}
+
 func TestACPLeavesNoSessionThatCouldNotStart(t *testing.T) { newWorld(t).edit("noModel") }
 
 func TestACPAnswersEveryLineOfAPipe(t *testing.T) {

@@ -53,8 +53,12 @@ func (v *view) show(body event.Body) {
 	case event.Reply, event.Prompt, event.Result, event.Error:
 		clear(v.streamed)
 	case event.Live:
-		v.stream(transcript.Reasoning, v.Live.Reasoning)
-		v.stream(transcript.Assistant, v.Live.Text)
+		thought := b.Reasoning
+		if b.Text == "" { // else it is over, and its end must come before the text
+			thought = settled(thought)
+		}
+		v.stream(transcript.Reasoning, thought)
+		v.stream(transcript.Assistant, settled(b.Text))
 	}
 }
 
@@ -125,13 +129,23 @@ func (v *view) chunk(kind transcript.Kind, text string) {
 	}
 }
 
-// stream sends what is new in a reply so far. It holds the last word back, which may yet turn out to be a secret.
+// settled drops a last word that may yet turn out to be a secret. A short one that ends a
+// sentence stays, as a long call may follow it.
+func settled(text string) string {
+	const short = 16
+	head := strings.TrimRightFunc(text, func(r rune) bool { return r > ' ' && r < unicode.MaxASCII })
+	if word := text[len(head):]; len(word) <= short && strings.TrimRight(word, ".:!?") != word {
+		return text
+	}
+	return head
+}
+
+// stream sends what is new in a reply so far.
 func (v *view) stream(kind transcript.Kind, text string) {
-	text = strings.TrimRightFunc(text, func(r rune) bool { return r > ' ' && r < unicode.MaxASCII })
 	text, sent := strings.Trim(text, "\n"), v.streamed[kind]
 	more, goesOn := strings.CutPrefix(text, sent)
 	switch {
-	case !goesOn || strings.TrimSpace(more) == "":
+	case !goesOn || strings.TrimSpace(text) == "":
 		return
 	case sent == "":
 		v.begin(kind, more)

@@ -134,6 +134,17 @@ const scenes = {
     });
   },
 
+  subagent: () =>
+    edit({}, async (e) => {
+      await e.start();
+      const asked = [];
+      e.ask = (request) => (asked.push(request.toolCall), pick(request, "Yes"));
+      assert.equal(await e.prompt("hand it over"), "end_turn");
+      assert.deepEqual(e.rows().map((r) => `${r.kind} ${r.status}`), ["think completed", "edit completed"]);
+      assert.match(e.rows()[0].content[0].content.text, /The file is there/);
+      assert.deepEqual([asked.at(-1).toolCallId, asked.at(-1).content[0].path], [e.rows()[1].toolCallId, `${cwd}/b.txt`]);
+    }),
+
   noModel: () =>
     edit({ args: ["--provider", "nosuch"] }, async (e) => {
       await e.start();
