@@ -108,7 +108,7 @@ func (a *agent) NewSession(ctx context.Context, r sdk.NewSessionRequest) (sdk.Ne
 // introduced is called once the editor has been told a new session's id. It would drop an earlier update.
 func (a *agent) introduced(id string) {
 	if t, err := a.find(sdk.SessionId(id)); err == nil {
-		t.send(commands())
+		t.send(t.commands())
 	}
 }
 
@@ -133,7 +133,7 @@ func (a *agent) join(ctx context.Context, r sdk.LoadSessionRequest, replay bool)
 		return nil, err
 	}
 	t.catchUp(replay)
-	t.send(commands())
+	t.send(t.commands())
 	go t.follow()
 	return modes(t.chat.Status().Mode), nil
 }

@@ -8,7 +8,6 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"tenon/internal/chat"
 	"tenon/internal/config"
 )
 
@@ -24,9 +23,9 @@ func checkCommand(line string) error {
 	return nil
 }
 
-func commands() sdk.SessionUpdate {
+func (t *thread) commands() sdk.SessionUpdate {
 	var offered []sdk.AvailableCommand
-	for _, c := range chat.Commands() {
+	for _, c := range t.chat.Commands() {
 		command := sdk.AvailableCommand{Name: c.Name, Description: c.Help}
 		if c.Takes != "" {
 			command.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: c.Takes}}
