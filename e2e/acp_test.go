@@ -87,7 +87,10 @@ func TestACPStopReasons(t *testing.T) {
 }
 
 func TestACPModesAndCommands(t *testing.T) {
-	newWorld(t, call("write", `{"path": "b.txt", "content": "b\n"}`), say("Written.")).edit("commands")
+	w := newWorld(t, call("write", `{"path": "b.txt", "content": "b\n"}`), say("Written."))
+	w.writeHome(".config/tenon/commands/make.md", "Write $1 now.")
+	w.edit("commands")
+	w.contains(w.lastRequest(), "Write b.txt now.")
 }
 
 func TestACPQuestions(t *testing.T) {

@@ -24,10 +24,16 @@ func (t *thread) prompt(ctx context.Context, content []sdk.ContentBlock) (reason
 	if err != nil {
 		return "", err
 	}
+	t.expect(true)
 	if chat.IsMessage(p.Text) {
-		reason, err = t.message(ctx, p)
+		_, err = t.chat.Send(t.open, p)
 	} else {
-		reason, err = sdk.StopReasonEndTurn, t.command(ctx, p.Text)
+		err = t.command(ctx, p.Text)
+	}
+	t.shown()
+	reason = sdk.StopReasonEndTurn
+	if came := !t.expect(false); came && err == nil { // a command can send a message too
+		reason, err = t.turn(ctx)
 	}
 	if ctx.Err() != nil || t.open.Err() != nil {
 		return sdk.StopReasonCancelled, nil
@@ -52,29 +58,25 @@ func (t *thread) interruptOn(ctx context.Context) (stop func()) {
 	}
 }
 
-func (t *thread) message(ctx context.Context, p event.Prompt) (sdk.StopReason, error) {
-	t.expect(true)
-	defer t.expect(false)
-	if _, err := t.chat.Send(t.open, p); err != nil {
-		return "", err
-	}
+// turn waits for the end of the work on the last message.
+func (t *thread) turn(ctx context.Context) (sdk.StopReason, error) {
 	defer t.interruptOn(ctx)()
 	var ending event.Body
-	sent := t.chat.Last()
 	t.await(func() bool {
 		ending = t.ending
 		// A message that came too late for a turn starts its own, unless that turn ended early.
 		result, ran := ending.(event.Result)
 		goesOn := len(t.view.Waiting) > 0 && ctx.Err() == nil && (ran && result.Stopped == "" || t.view.Live.Busy)
-		return t.seen >= sent && !t.view.InTurn() && !goesOn
+		return !t.view.InTurn() && !goesOn
 	})
 	return stopReason(ending)
 }
 
-func (t *thread) expect(own bool) {
+func (t *thread) expect(own bool) (was bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.expected = own
+	was, t.expected = t.expected, own
+	return was
 }
 
 // stopReason never says refusal, which would tell the editor that the message has left the conversation.
@@ -102,8 +104,7 @@ func (t *thread) command(ctx context.Context, line string) error {
 	}
 	defer t.interruptOn(ctx)()
 	outcome, err := t.chat.Submit(t.open, line, nil)
-	last := t.chat.Last()
-	t.await(func() bool { return t.seen >= last })
+	t.shown()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.view.showMode(t.chat.Status().Mode); err == nil && outcome.Text != "" {

@@ -110,6 +110,12 @@ func (t *thread) claim(p event.Prompt) {
 	}
 }
 
+// shown returns once the editor has all that the chat has.
+func (t *thread) shown() {
+	last := t.chat.Last()
+	t.await(func() bool { return t.seen >= last })
+}
+
 // await returns once done, which is called with t.mu held, is true, or the thread is closed.
 func (t *thread) await(done func() bool) {
 	for t.open.Err() == nil {

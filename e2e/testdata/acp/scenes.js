@@ -90,7 +90,7 @@ const scenes = {
       assert.deepEqual([modes.currentModeId, ...modes.availableModes.map((m) => m.id)], ["default", "default", "accept-edits", "plan"]);
       await e.until(() => e.of("available_commands_update").length);
       const names = e.of("available_commands_update")[0].availableCommands.map((c) => c.name);
-      assert.ok(names.includes("undo") && !names.includes("clear"));
+      assert.ok(names.includes("undo") && names.includes("make") && !names.includes("clear"));
       await assert.rejects(e.prompt("/clear"), /for the terminal/);
       await assert.rejects(e.prompt("/udno"), /did you mean \/undo/);
       await assert.rejects(e.request("session/set_mode", { modeId: "yes" }), { code: -32602 });
@@ -99,7 +99,8 @@ const scenes = {
       await e.request("session/set_mode", { modeId: "accept-edits" });
       assert.equal(tenon("sessions", "list", "--json").trim(), "[]");
 
-      await e.prompt("write");
+      await e.prompt("/make b.txt");
+      assert.match(e.said(), /Written/);
       assert.deepEqual(e.rows()[0].content, [{ type: "diff", path: `${cwd}/b.txt`, newText: "b\n" }]);
       await e.prompt("/mode plan");
       assert.equal(e.of("current_mode_update").at(-1).currentModeId, "plan");
