@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tenon/agent"
+	"tenon/internal/extend/mcpclient"
 	"tenon/internal/policy"
 	"tenon/internal/provider"
 	"tenon/internal/sandbox"
@@ -50,6 +51,8 @@ type Options struct {
 	Tools        []tool.Tool
 	Guards       []agent.Guard
 	Gates        []agent.Gate
+	// Servers are MCP servers besides those of the user and the project, by name.
+	Servers map[string]mcpclient.Config
 	// Connection, if set, replaces the model that the settings choose.
 	Connection *provider.Connection
 }
@@ -100,7 +103,9 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 	if err := a.enterBranch(ctx); err != nil {
 		return nil, 0, err
 	}
-	s, err = a.assemble()
+	if s, err = a.assemble(); err == nil {
+		a.mcp.Start()
+	}
 	return s, after, err
 }
 

@@ -33,7 +33,9 @@ func (s *Site) on(guard string) bool { return !slices.Contains(s.Settings.Off, g
 
 func (a *assembly) assemble() (*session.Session, error) {
 	a.log.Redact, a.detected = a.secrets.RedactEvent, proof.Detect(a.Workspace)
-	feed := &session.Feed{Output: func() string { return a.secrets.Redact(clip.Output(a.runner.Tail(liveBytes), liveBytes, false)) }}
+	feed := &session.Feed{Output: func() string {
+		return a.secrets.Redact(clip.Output(append(a.runner.Tail(liveBytes), a.mcp.Progress()...), liveBytes, false))
+	}}
 	a.loop = &agent.Agent{Record: a.log.Append, Stream: feed.Stream, CacheKey: a.log.ID}
 	for _, fold := range []func(event.Body){a.past.apply, a.loop.Apply, a.evidence.Apply, a.taint.Apply, a.request.Apply, a.seen.Apply} {
 		a.log.Fold(fold)
@@ -49,13 +51,13 @@ func (a *assembly) assemble() (*session.Session, error) {
 	}
 	return session.New(session.Parts{
 		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy, OneTurn: !a.Chat || a.parent != nil,
-		Screen: a.hooks.Screen, Commands: func() []session.Command { return a.now().commands() },
+		Screen: a.hooks.Screen, Commands: func() []session.Command { return a.now().commands() }, Unlisted: a.serverCommand,
 		Admit:  func(p event.Prompt) (event.Prompt, error) { return a.now().admit(p) },
 		Run:    func(ctx context.Context, p event.Prompt) (event.Result, error) { return a.now().run(ctx, p) },
 		Handle: func(ctx context.Context, c event.Command) (string, error) { return a.now().handle(ctx, c) },
 		Release: func() error {
 			a.hooks.End(context.Background())
-			return errors.Join(a.runner.Close(), a.writeCopies(), a.branch.leave(), a.Close(), a.Checkpoints().Prune(time.Now()))
+			return errors.Join(a.runner.Close(), a.closeServers(), a.writeCopies(), a.branch.leave(), a.Close(), a.Checkpoints().Prune(time.Now()))
 		},
 	}), nil
 }
@@ -89,6 +91,7 @@ func (a *assembly) head() {
 		a.verifyTurns = make(chan struct{}, 1)
 	}
 	a.trustUser()
+	a.findServers()
 	agents, warnings := delegate.Load(a.Folders.Agents(), a.ProjectAgents())
 	a.warn(warnings...)
 	a.delegator = &delegate.Delegator{Agents: agents, Spawn: a.spawn, Isolate: a.isolate, Parent: a.loop, PageBytes: a.pageBytes()}

@@ -9,6 +9,7 @@ import (
 	"tenon/internal/checkpoint"
 	"tenon/internal/delegate"
 	"tenon/internal/extend/hook"
+	"tenon/internal/extend/mcpclient"
 	"tenon/internal/extend/skill"
 	"tenon/internal/journal"
 	"tenon/internal/memory"
@@ -93,6 +94,8 @@ type family struct {
 
 	skills  []skill.Skill
 	scripts []hook.Script
+	// mcp is nil if there are no servers.
+	mcp *mcpclient.Hub
 
 	secrets secret.Redactor
 	taint   web.Taint

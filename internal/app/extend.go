@@ -36,7 +36,7 @@ func (s *Site) Skills() (skills []skill.Skill, warnings []string) {
 // Commands returns the slash commands that can be known without a session.
 func (s *Site) Commands() []session.Command {
 	skills, _ := s.Skills()
-	return skill.Commands(skills)
+	return append(skill.Commands(skills), s.serverCommands()...)
 }
 
 // readHooks reads Tenon's file in one folder, and Claude Code's in another.

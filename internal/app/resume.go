@@ -14,6 +14,7 @@ import (
 type past struct {
 	setup  event.Setup
 	branch event.Branch
+	offer  *event.Offer
 	// finished says whether the last turn did its task.
 	finished bool
 	prompted bool
@@ -26,6 +27,8 @@ func (p *past) apply(body event.Body) {
 	switch b := body.(type) {
 	case event.Setup:
 		p.setup = b
+	case event.Offer:
+		p.offer = &b
 	case event.Branch:
 		p.branch = b
 	case event.Prompt:

@@ -52,6 +52,7 @@ func (a *assembly) equip() {
 	for ; a.Only != nil && len(rare) > 0; rare = rare[1:] {
 		common = append(common, rare[0].Tool)
 	}
+	a.shelve()
 	a.toolbox.Offer(append(common, slices.DeleteFunc(slices.Clone(a.Tools), func(t tool.Tool) bool { return leftOut(a.child.Tools, t) })...), rare)
 	a.rig.Tools = a.toolbox
 }

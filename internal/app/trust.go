@@ -11,6 +11,7 @@ func (s *Site) Claims() (claims []string, err error) {
 	for _, source := range []func() ([]string, error){
 		func() ([]string, error) { return config.Claims(s.ProjectFile()) },
 		s.hookClaims,
+		s.serverClaims,
 	} {
 		more, err := source()
 		if err != nil {

@@ -15,10 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"tenon/internal/app"
 )
 
-// version is the release that this code leads up to.
-const version = "0.1.0"
+const version = app.Version
 
 // Exit codes.
 const (

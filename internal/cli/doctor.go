@@ -26,7 +26,7 @@ func newDoctor(sys System) *cobra.Command {
 		if other != (clientDoctor{}) {
 			return other.run(cmd.Context(), site, out)
 		}
-		findings := examine(cmd.Context(), site)
+		findings := append(examine(cmd.Context(), site), examineServers(cmd.Context(), site)...)
 		return printFindings(out, findings, findings)
 	})
 	other.register(cmd)

@@ -7,7 +7,8 @@ import (
 )
 
 func newMCP(sys System) *cobra.Command {
-	cmd := group("mcp", "Give Tenon's memory to other agents")
+	cmd := group("mcp", "Use MCP servers, and give Tenon's memory to other agents")
+	cmd.AddCommand(serverCommands(sys)...)
 	cmd.AddCommand(newMCPServe(sys))
 	cmd.AddCommand(wiringCommands(sys)...)
 	return cmd

@@ -88,6 +88,10 @@ func addSettings(flags *pflag.FlagSet, o *app.Options, chosen func(key string) b
 
 func addPermissions(flags *pflag.FlagSet, o *app.Options) {
 	flags.BoolVarP(&o.Yes, "yes", "y", false, "allow risky calls too; the floor, your rules and the sandbox still hold")
+	addTrust(flags, o)
+}
+
+func addTrust(flags *pflag.FlagSet, o *app.Options) {
 	flags.BoolVar(&o.TrustProject, "trust-project", false, "take hosts, commands and allow rules from the project's settings")
 	flags.BoolVar(&o.TrustProject, "trust-hooks", false, "")
 	hide(flags.Lookup("trust-hooks"))

@@ -45,6 +45,9 @@ func (f Folders) Hooks() string { return filepath.Join(f.Config, "hooks.json") }
 // Skills returns the folder of the user's own skills.
 func (f Folders) Skills() string { return filepath.Join(f.Config, "skills") }
 
+// Servers returns the file of the user's MCP servers.
+func (f Folders) Servers() string { return filepath.Join(f.Config, "mcp.json") }
+
 // Memory returns the folder of the user's own records.
 func (f Folders) Memory() string { return filepath.Join(f.Config, "memory") }
 
@@ -84,7 +87,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Hooks(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+	return []string{f.UserFile(), f.Agents(), f.Hooks(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
 		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 

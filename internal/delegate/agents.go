@@ -12,6 +12,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"tenon/internal/mcpname"
 	"tenon/internal/textfile"
 )
 
@@ -48,7 +49,9 @@ var toolNames = map[string]string{
 // writes reports whether the agent can change files.
 func (a Agent) writes() bool {
 	writers := []string{"write", "edit", "sh", "remember"}
-	return !a.readOnly && (a.Tools == nil || slices.ContainsFunc(a.Tools, func(name string) bool { return slices.Contains(writers, name) }))
+	return !a.readOnly && (a.Tools == nil || slices.ContainsFunc(a.Tools, func(name string) bool {
+		return slices.Contains(writers, name) || strings.HasPrefix(name, mcpname.Prefix)
+	}))
 }
 
 // Load returns the built-in explorer and the agents in the folders' Markdown files. A later
@@ -125,8 +128,10 @@ func (a *Agent) set(key, value string) error {
 	case "tools":
 		a.Tools = []string{}
 		for name := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune("[], \n", r) }) {
-			if toolNames[name] == "" {
-				return fmt.Errorf("%q is not one of the tools read, grep, glob, write, edit, sh, todo, fetch and web_search", name)
+			if strings.HasPrefix(name, mcpname.Prefix) {
+				a.Tools = append(a.Tools, name)
+			} else if toolNames[name] == "" {
+				return fmt.Errorf("%q is not one of the tools read, grep, glob, write, edit, sh, todo, fetch and web_search, nor mcp__SERVER", name)
 			}
 			a.Tools = append(a.Tools, strings.Fields(toolNames[name])...)
 		}

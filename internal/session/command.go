@@ -16,7 +16,8 @@ type Command struct {
 	Name, Takes, Help string
 	// Idle keeps it from running during a turn.
 	Idle bool
-	Run  func(ctx context.Context, args string) (Answer, error)
+	// Run is nil for one that is only listed.
+	Run func(ctx context.Context, args string) (Answer, error)
 }
 
 // An Answer is what a command comes to: Text for the user, a Prompt for the model, or both.
@@ -24,8 +25,11 @@ type Answer struct{ Text, Prompt string }
 
 // Command returns the command of a name.
 func (s *Session) Command(name string) (Command, bool) {
+	if command, ok := s.parts.Unlisted(name); ok {
+		return command, true
+	}
 	commands := s.parts.Commands()
-	i := slices.IndexFunc(commands, func(c Command) bool { return strings.EqualFold(c.Name, name) })
+	i := slices.IndexFunc(commands, func(c Command) bool { return c.Run != nil && strings.EqualFold(c.Name, name) })
 	if i < 0 {
 		return Command{}, false
 	}

@@ -18,6 +18,8 @@ type Parts struct {
 	Screen func(context.Context, event.Prompt) error
 	// Commands returns those that extensions add.
 	Commands func() []Command
+	// Unlisted returns a command that only its name can lead to.
+	Unlisted func(name string) (Command, bool)
 	// Admit completes or refuses a prompt. Run works on it once it is recorded.
 	Admit func(event.Prompt) (event.Prompt, error)
 	Run   func(context.Context, event.Prompt) (event.Result, error)

@@ -37,6 +37,9 @@ type Toolbox struct {
 	// PageBytes is the most output of Check that a result may hold.
 	PageBytes int
 
+	// Shelf, if it is set before Offer, has more tools.
+	Shelf Shelf
+
 	// specs are those of the tools that are offered, and tools has the rare ones too.
 	specs []model.ToolSpec
 	tools []tool.Tool
@@ -44,12 +47,13 @@ type Toolbox struct {
 
 // Offer sets the tools.
 func (b *Toolbox) Offer(common []tool.Tool, rare []Rare) {
-	if b.specs, b.tools = nil, slices.Clone(common); len(rare) > 0 {
-		b.tools = append(b.tools, useTool(rare))
+	if b.specs, b.tools = nil, slices.Clone(common); len(rare) > 0 || len(b.shelf().Hints()) > 0 {
+		b.tools = append(b.tools, useTool(rare, b.shelf()))
 	}
 	for _, t := range b.tools {
 		b.specs = append(b.specs, t.Spec())
 	}
+	b.specs = append(b.specs, b.shelf().Specs()...)
 	for _, r := range rare {
 		b.tools = append(b.tools, r.Tool)
 	}
@@ -61,7 +65,9 @@ func (b *Toolbox) Specs() []model.ToolSpec { return b.specs }
 // Plan implements agent.Toolbox.
 func (b *Toolbox) Plan(call model.Part) agent.Step {
 	p, err := b.plan(call)
-	if err != nil {
+	if pending, ok := errors.AsType[tool.Pending](err); ok {
+		return b.later(p.name, call, pending)
+	} else if err != nil {
 		return agent.Step{Name: cmp.Or(p.name, call.Name), Parallel: true, Run: func(context.Context) event.Output { return failed(event.Output{}, err) }}
 	}
 	run, parallel := b.runPlan, p.readOnly() && p.decision.Verdict == policy.Allow && !p.action.Access.Ordered
@@ -99,7 +105,7 @@ func (b *Toolbox) runPlan(ctx context.Context, p plan) event.Output {
 // strict sandbox would keep from a command.
 func (b *Toolbox) Contained(call model.Part) bool {
 	name, action, err := b.prepare(call)
-	if err != nil {
+	if err != nil || action.Access.Outside != "" {
 		return false
 	}
 	d := b.Guard.Policy.Judge(name, action.Access)
@@ -119,12 +125,15 @@ func (b *Toolbox) prepare(call model.Part) (name string, action tool.Action, err
 		}
 		names = append(names, name)
 	}
-	return "", action, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
+	if name, action, err = b.shelf().Prepare(call.Name, call.Args); name != "" {
+		return name, action, err
+	}
+	return "", action, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(append(names, b.shelf().Hints()...), ", "))
 }
 
 func (b *Toolbox) run(ctx context.Context, action tool.Action, readOnly bool) (output event.Output, err error) {
 	// A command cannot say what it writes, so the files are looked at around it.
-	if !readOnly && (action.Access.Command != "" || action.Access.Awaits) {
+	if !readOnly && (action.Access.Command != "" || action.Access.Awaits || action.Access.Outside != "") {
 		changes, trackErr := b.Tracker.Around(ctx, event.ByModel, action.Access.Command, func() { output, err = action.Run(ctx) })
 		for _, c := range changes {
 			b.Secrets.Notice(c.Path)
