@@ -87,8 +87,11 @@ func TestMCPServersEndWithTenon(t *testing.T) {
 func TestMCPCallsInAChat(t *testing.T) {
 	w := newChatWorld(t, call("mcp__s__change", `{"row":7}`), call("mcp__s__stall", `{}`), call("mcp__s__cancelled", `{}`), say("all done"))
 	w.servers(map[string]any{"s": stdioServer("doer")})
+	w.run(0, "mcp", "list")
 	s := w.openChat()
-	s.press("/mcp__s__review 12 speed", keyEnter)
+	s.press("/mcp__s")
+	s.shows("Review a change")
+	s.press("__review 12 speed", keyEnter)
 	s.asks("outside the sandbox")
 	s.shows(`{"row":7}`)
 	s.press(keyEnter)
@@ -98,8 +101,13 @@ func TestMCPCallsInAChat(t *testing.T) {
 	s.press("go on", keyEnter)
 	s.shows("all done")
 	w.contains(w.lastRequest(), "Review 12 for speed.", "the server heard")
-	s.press("/mcp__s")
-	s.shows("Review a change")
+}
+
+func TestAnEditorsMCPServersAreUsed(t *testing.T) {
+	w := newWorld(t, call("mcp__notes__get_project_info", `{}`), say("Seen."))
+	w.gitInit()
+	w.edit("servers")
+	w.contains(w.result(2), w.dir)
 }
 
 func TestServerEverything(t *testing.T) {

@@ -86,6 +86,7 @@ func (a *agent) Initialize(_ context.Context, r sdk.InitializeRequest) (sdk.Init
 		AgentInfo:       &sdk.Implementation{Name: "tenon", Title: new("Tenon"), Version: a.Version},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
+			McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
 			PromptCapabilities: sdk.PromptCapabilities{Image: true, EmbeddedContext: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{}, Close: &sdk.SessionCloseCapabilities{},
@@ -143,7 +144,7 @@ func (a *agent) open(ctx context.Context, id sdk.SessionId, o chat.Options, dir 
 	if o.Dir = dir; !filepath.IsAbs(dir) {
 		return nil, failure(codeParams, fmt.Errorf("cwd must be an absolute path, not %q", dir))
 	}
-	a.useServers(servers)
+	o.Servers = serversOf(servers)
 	c, err := chat.Open(ctx, o)
 	if err != nil {
 		return nil, failure(codeFailed, err)
@@ -156,13 +157,6 @@ func (a *agent) open(ctx context.Context, id sdk.SessionId, o chat.Options, dir 
 	}
 	a.threads[id] = t
 	return t, nil
-}
-
-// useServers is where the editor's MCP servers would join a session.
-func (a *agent) useServers(servers []sdk.McpServer) {
-	if len(servers) > 0 {
-		fmt.Fprintf(a.Log, "tenon: the editor's MCP servers (%d) are not used, as Tenon has no MCP client\n", len(servers))
-	}
 }
 
 func (a *agent) find(id sdk.SessionId) (*thread, error) {

@@ -10,6 +10,7 @@ import (
 
 	"tenon/event"
 	"tenon/internal/app"
+	"tenon/internal/extend/mcpclient"
 	"tenon/internal/session"
 	"tenon/internal/worker"
 )
@@ -27,11 +28,12 @@ type Launch struct {
 	Dir, Resume       string
 	Flags             map[string]string
 	Yes, TrustProject bool
+	Servers           map[string]mcpclient.Config
 }
 
 // Options returns the launch as the options of a process with an environment.
 func (l Launch) Options(env []string) app.Options {
-	return app.Options{Dir: l.Dir, Resume: l.Resume, Flags: l.Flags, Yes: l.Yes, TrustProject: l.TrustProject, Env: env, Chat: true}
+	return app.Options{Dir: l.Dir, Resume: l.Resume, Flags: l.Flags, Yes: l.Yes, TrustProject: l.TrustProject, Servers: l.Servers, Env: env, Chat: true}
 }
 
 // find returns nil if the session is not live.
@@ -123,6 +125,7 @@ func (c *Chat) wake(ctx context.Context) (conn, error) {
 func (c *Chat) start(ctx context.Context) (conn, error) {
 	c.mu.Lock()
 	launch, env := Launch{Dir: c.site.Workspace.Dir, Resume: c.id, Flags: c.flags(), Yes: c.options.Yes, TrustProject: c.options.TrustProject}, c.options.Env
+	launch.Servers = c.options.Servers
 	if c.options.Elsewhere && c.setup.Path != "" {
 		env = append(slices.Clip(env), "PATH="+c.setup.Path)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tenon/event"
 	"tenon/internal/clip"
+	"tenon/internal/mcpname"
 	"tenon/model"
 )
 
@@ -170,7 +171,7 @@ func (t *Transcript) live(l event.Live) {
 		t.abandon()
 	}
 	for _, o := range t.open {
-		if o.call != nil && slices.Contains([]string{"sh", "job", "verify"}, o.call.Name) && o.call.Output != l.Output {
+		if o.call != nil && printsLive(o.call.Name) && o.call.Output != l.Output {
 			o.call.Output = l.Output
 			o.block.Version++
 		}
@@ -248,4 +249,9 @@ func (t *Transcript) Recap() string {
 		lines = append(lines, last(End))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// printsLive reports whether a tool has something to show while it runs.
+func printsLive(tool string) bool {
+	return slices.Contains([]string{"sh", "job", "verify"}, tool) || strings.HasPrefix(tool, mcpname.Prefix)
 }

@@ -11,11 +11,19 @@ const uri = (name) => pathToFileURL(name).href;
 const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 const scenes = {
+  async servers() {
+    await edit({}, async (e) => {
+      await e.start([{ name: "notes", command: "sh", args: ["-c", "exec tenon mcp $VERB"], env: [{ name: "VERB", value: "serve" }] }]);
+      assert.equal(await e.prompt("look"), "end_turn");
+      assert.deepEqual(e.rows().map((r) => r.status), ["completed"]);
+    });
+  },
+
   async turn() {
     const change = { type: "diff", path: `${cwd}/a.txt`, oldText: "one\nold\n", newText: "one\nnew\n" };
     const first = await edit({ args: ["--verify", "grep -q new a.txt"] }, async (e) => {
       assert.equal(e.hello.protocolVersion, 1);
-      await e.start([{ name: "docs", command: "/bin/false", args: [], env: [] }]);
+      await e.start();
       let asked;
       e.ask = (request) => pick((asked = request), "Yes");
       assert.equal(await e.prompt("fix it"), "end_turn");
@@ -30,7 +38,7 @@ const scenes = {
       assert.match(e.said(), /^It is fixed\.\*\*Verified: grep -q new a.txt · 1 file changed/);
       assert.equal(e.said("user_message_chunk"), "");
     });
-    assert.match(first.stderr, /^tenon: the editor's MCP servers \(1\) are not used.*\n$/);
+    assert.equal(first.stderr, "");
 
     await edit({}, async (e) => {
       const { sessions } = await e.request("session/list", { cwd });
