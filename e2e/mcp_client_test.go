@@ -65,6 +65,16 @@ func TestMCPCallsObeyPolicy(t *testing.T) {
 	w.contains(w.run(0, "undo").stdout.String(), "by-server.txt")
 }
 
+func TestHooksSeeMCPCalls(t *testing.T) {
+	w := newWorld(t)
+	w.servers(map[string]any{"s": stdioServer("doer")})
+	hooks := `{"hooks":{"PreToolUse":[{"matcher":"mcp__s__.*","hooks":[{"type":"command","command":"! grep forbidden >&2 || exit 2"}]}]}}`
+	w.must(os.WriteFile(filepath.Join(w.home, ".config/tenon/hooks.json"), []byte(hooks), 0o600))
+	got, _ := w.ask("", call("use", `{"tool":"mcp__s__look","args":{"a":"forbidden"}}`), call("mcp__s__look", `{}`))
+	w.contains(got[0], "denied", `"tool_name":"mcp__s__look"`)
+	w.contains(got[1], "look got")
+}
+
 func TestMCPResults(t *testing.T) {
 	w := newWorld(t)
 	w.servers(map[string]any{"s": stdioServer("doer", "excludeTools", []string{"ch*"})})

@@ -39,6 +39,9 @@ func newMCPAdd(sys System) *cobra.Command {
 		}
 		return addServer(site, out, scope, c)
 	})
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; put -- before a command that has flags, or see tenon mcp add --help", err)
+	})
 	flags := cmd.Flags()
 	flags.StringVarP(&scope, "scope", "s", "user", "`user`, for all your projects, or project, in .mcp.json")
 	flags.StringVarP(&c.Type, "transport", "t", "", "the `TYPE`: stdio, http or sse, if it is not the obvious one")

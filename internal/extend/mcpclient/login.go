@@ -13,6 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
+
+	"tenon/internal/clip"
 )
 
 // loginLimit is how long the user has in the browser.
@@ -66,7 +68,7 @@ func (h *Hub) Login(ctx context.Context, name string, show func(address string))
 	ctx, cancel := context.WithTimeoutCause(ctx, loginLimit, fmt.Errorf("no login came within %v", loginLimit))
 	defer cancel()
 	if err := f.run(ctx); err != nil {
-		return fmt.Errorf("cannot log in to %s: %s", name, h.Secrets.Redact(plainly(err).Error()))
+		return fmt.Errorf("cannot log in to %s: %s", name, clip.Line(h.Secrets.Redact(plainly(err).Error()), 500))
 	}
 	return nil
 }
@@ -81,9 +83,11 @@ func (f *flow) run(ctx context.Context) error {
 		_, _ = l.ListTools(ctx, nil) // which may be the first to need a token
 		l.close(0)
 	}
-	if f.grant.Token == nil && err == nil { // the server wants a token only for some calls
+	if f.grant.Token == nil && err == nil { // it may want a token only for some calls
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, f.server.URL, nil)
-		err = handler.Authorize(ctx, request, &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody})
+		if err = handler.Authorize(ctx, request, &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody}); err != nil {
+			return fmt.Errorf("it lists its tools without a login, and may have none: %w", err)
+		}
 	}
 	if f.grant.Token != nil {
 		return errors.Join(f.save(f.grant), err)
