@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "tenon"
 	_ "tenon/internal/cli" // so that a change to the program voids cached test results
 	"tenon/internal/gittest"
 	_ "tenon/internal/otlp"
@@ -16,8 +17,8 @@ import (
 // binary is the program under test.
 var binary string
 
-// goCache lets the Go projects in tests share this build's cache.
-var goCache string
+// goCache lets the Go projects in tests share this build's cache, and goModCache its modules.
+var goCache, goModCache string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "tenon-e2e-")
@@ -39,8 +40,8 @@ func build(dir string) error {
 	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", raceDetector), "-o", dir, "tenon/cmd/...").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	out, err := exec.Command("go", "env", "GOCACHE").Output()
-	goCache = strings.TrimSpace(string(out))
+	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	goCache, goModCache, _ = strings.Cut(strings.TrimSpace(string(out)), "\n")
 	return err
 }
 

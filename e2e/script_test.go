@@ -26,16 +26,18 @@ import (
 //	tenon CODE ARG...     run tenon, which must exit with CODE
 //	[!] sent N REGEXP     match what request N (from 1; -1 is the last) adds to the conversation
 //	[!] body N REGEXP     match the whole of request N
+//	examples PAGE         write the files that a page of the docs shows
 //	session               set $ID to the id of the newest session
 //	requests N            there have been exactly N requests
 func TestScripts(t *testing.T) {
+	source, _ := filepath.Abs("..")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			server, home := modeltest.NewServer(), t.TempDir()
 			env.Values["server"] = server
 			env.Vars = append(env.Vars, cleanEnv(home, server.URL)...)
-			env.Vars = append(env.Vars, "URL="+server.URL, "NL=\n", "TMPDIR="+t.TempDir())
+			env.Vars = append(env.Vars, "URL="+server.URL, "NL=\n", "SOURCE="+source, "GOMODCACHE="+goModCache, "TMPDIR="+t.TempDir())
 			env.Defer(func() {
 				stopWorkers(home)
 				server.Close()
@@ -44,7 +46,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"repo": repo, "reply": reply, "tenon": tenon, "requests": requests, "session": session,
+			"repo": repo, "examples": examples, "reply": reply, "tenon": tenon, "requests": requests, "session": session,
 			"sent": matcher(added), "body": matcher(func(body string) string { return body }),
 		},
 	})
@@ -158,4 +160,13 @@ func added(body string) string {
 		texts = slices.Insert(texts, 0, message.Get("content").String())
 	}
 	return strings.Join(texts, "\n")
+}
+
+// examples takes each block of code that has a path on the line above it.
+func examples(ts *testscript.TestScript, _ bool, args []string) {
+	page := ts.ReadFile(filepath.Join(ts.Getenv("SOURCE"), "docs", args[0]))
+	for _, block := range regexp.MustCompile("(?ms)^`(\\S+)`\n```\\w*\n(.*?)^```").FindAllStringSubmatch(page, -1) {
+		ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(block[1])), 0o755))
+		ts.Check(os.WriteFile(ts.MkAbs(block[1]), []byte(block[2]), 0o644))
+	}
 }

@@ -63,7 +63,7 @@ var decoders = kinds(
 	of[Session], of[Setup], of[Offer], of[Prompt], of[Notice], of[Reply], of[Aside], of[Mask], of[Summary],
 	of[Clip], of[Tasks], of[Delegation], of[Report], of[Outcome], of[Branch], of[Retry], of[Call],
 	of[CallResult], of[Question], of[Answer], of[Checkpoint], of[Changed], of[Rewind], of[Verify], of[Receipt],
-	of[Warning], of[Result], of[Error], of[Steer], of[Heard], of[Note], of[Shell], of[Live],
+	of[Warning], of[Result], of[Error], of[Steer], of[Heard], of[Note], of[Shell], of[Live], of[Act], of[Card],
 )
 
 // Reading a long journal takes a third of the time with this library.

@@ -22,6 +22,11 @@ func New[A any](name, description string, prepare func(A) (Action, error)) Tool 
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
 	simplify(schema)
+	return WithSchema(name, description, schema, prepare)
+}
+
+// WithSchema is New for a schema that is only known when the program runs.
+func WithSchema[A any](name, description string, schema *jsonschema.Schema, prepare func(A) (Action, error)) Tool {
 	encoded, err := json.Marshal(schema)
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))

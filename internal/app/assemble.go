@@ -44,6 +44,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 		a.head()
 	}
 	a.startRunner()
+	a.startPlugins()
 	a.startHooks()
 	a.fit()
 	if err := a.announce(); err != nil {
@@ -51,7 +52,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 	}
 	return session.New(session.Parts{
 		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy, OneTurn: !a.Chat || a.parent != nil,
-		Screen: a.hooks.Screen, Commands: func() []session.Command { return a.now().commands() }, Unlisted: a.serverCommand,
+		Screen: a.screen, Commands: func() []session.Command { return a.now().commands() }, Unlisted: a.serverCommand,
 		Admit:  func(p event.Prompt) (event.Prompt, error) { return a.now().admit(p) },
 		Run:    func(ctx context.Context, p event.Prompt) (event.Result, error) { return a.now().run(ctx, p) },
 		Handle: func(ctx context.Context, c event.Command) (string, error) { return a.now().handle(ctx, c) },

@@ -10,6 +10,7 @@ import (
 	"tenon/internal/delegate"
 	"tenon/internal/extend/hook"
 	"tenon/internal/extend/mcpclient"
+	"tenon/internal/extend/plugin"
 	"tenon/internal/extend/skill"
 	"tenon/internal/journal"
 	"tenon/internal/memory"
@@ -65,6 +66,7 @@ type core struct {
 	request   review.Request
 	seen      files.Seen
 	hooks     *hook.Set
+	plugins   *plugin.Shelf
 	runner    *sandbox.Runner
 	tracker   *checkpoint.Tracker
 	shell     *shell.Shell
@@ -92,6 +94,8 @@ type family struct {
 	keyenv    func(string) (string, error)
 	searchKey string
 
+	// home is the site as the user opened it, from which extensions come.
+	home    *Site
 	skills  []skill.Skill
 	scripts []hook.Script
 	// mcp is nil if there are no servers.

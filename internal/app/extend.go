@@ -10,6 +10,7 @@ import (
 
 	"tenon/event"
 	"tenon/internal/extend/hook"
+	"tenon/internal/extend/plugin"
 	"tenon/internal/extend/skill"
 	"tenon/internal/sandbox"
 	"tenon/internal/session"
@@ -35,8 +36,12 @@ func (s *Site) Skills() (skills []skill.Skill, warnings []string) {
 
 // Commands returns the slash commands that can be known without a session.
 func (s *Site) Commands() []session.Command {
+	return s.commandsWith(s.Plugins(func(string) {}))
+}
+
+func (s *Site) commandsWith(plugins []*plugin.Plugin) []session.Command {
 	skills, _ := s.Skills()
-	return append(skill.Commands(skills), s.serverCommands()...)
+	return append(collect(plugins, pluginCommands), skill.Commands(skills)...)
 }
 
 // readHooks reads Tenon's file in one folder, and Claude Code's in another.
@@ -75,6 +80,7 @@ func (s *Site) hookClaims() ([]string, error) {
 // extend reads what the user and the project add. It is read once, so that the session cannot change its own guards.
 func (a *assembly) extend() error {
 	var warnings []string
+	a.home = a.Site
 	a.skills, warnings = a.Skills()
 	a.warn(warnings...)
 	users, skipped, err := a.readHooks(a.Folders.Hooks(), a.Folders.Home, "settings.json")
@@ -98,14 +104,17 @@ func (a *assembly) startHooks() {
 			return a.now().runHook(ctx, s, line, writes)
 		},
 	}
-	var handlers []hook.Handler
+	var scripts []hook.Handler
 	for _, s := range a.scripts {
-		// A subagent's prompt and end are not the user's.
-		if a.parent == nil || !slices.Contains([]hook.Event{hook.SessionStart, hook.UserPromptSubmit, hook.SessionEnd}, s.Event) {
-			handlers = append(handlers, host.Handler(s))
-		}
+		scripts = append(scripts, host.Handler(s))
 	}
-	a.hooks = &hook.Set{Handlers: func() []hook.Handler { return handlers }, Record: a.log.Append, Resumed: a.past.setup.Dir != ""}
+	a.hooks = &hook.Set{Record: a.log.Append, Resumed: a.past.setup.Dir != "", Handlers: func() []hook.Handler {
+		all := append(slices.Clone(scripts), collect(a.plugins.Current(), func(p *plugin.Plugin) []hook.Handler { return p.Handlers })...)
+		// A subagent's start, prompt and end are not the user's.
+		return slices.DeleteFunc(all, func(h hook.Handler) bool {
+			return a.parent != nil && (h.Event == hook.SessionStart || h.Event == hook.UserPromptSubmit || h.Event == hook.SessionEnd)
+		})
+	}}
 	a.log.Fold(a.hooks.Apply)
 }
 
@@ -122,11 +131,19 @@ func (a *assembly) runHook(ctx context.Context, s hook.Script, line string, writ
 }
 
 // commands returns the session's slash commands.
-func (a *assembly) commands() []session.Command { return a.Commands() }
+func (a *assembly) commands() []session.Command {
+	a.reloadPlugins()
+	return a.commandsWith(a.plugins.Current())
+}
 
 func (a *assembly) skillIndex() string {
 	if loader, _ := skill.Tool(a.skills); a.lacks(loader) {
 		return ""
 	}
 	return skill.Index(a.skills)
+}
+
+func (a *assembly) screen(ctx context.Context, p event.Prompt) error {
+	a.reloadPlugins()
+	return a.hooks.Screen(ctx, p)
 }

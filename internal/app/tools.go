@@ -53,7 +53,7 @@ func (a *assembly) equip() {
 		common = append(common, rare[0].Tool)
 	}
 	a.shelve()
-	a.toolbox.Offer(append(common, slices.DeleteFunc(slices.Clone(a.Tools), func(t tool.Tool) bool { return leftOut(a.child.Tools, t) })...), rare)
+	a.toolbox.Offer(append(common, a.ownTools(common, rare)...), rare)
 	a.rig.Tools = a.toolbox
 }
 
@@ -76,12 +76,12 @@ func (a *assembly) pageBytes() int {
 
 func (s *Site) keep(data []byte) error { return s.Checkpoints().Keep(workspace.BlobID(data), data) }
 
+func (a *assembly) fileOptions() files.Options {
+	return files.Options{Dir: a.Workspace.Dir, Home: a.Folders.Home, PageBytes: a.pageBytes(), Seen: a.seen.ID, Committed: a.Workspace.Committed, Keep: a.keep}
+}
+
 func (a *assembly) commonTools() []tool.Tool {
-	onFiles := files.Options{
-		Dir: a.Workspace.Dir, Home: a.Folders.Home, PageBytes: a.pageBytes(),
-		Seen: a.seen.ID, Committed: a.Workspace.Committed,
-		Keep: a.keep,
-	}
+	onFiles := a.fileOptions()
 	onTree := search.Options{Workspace: a.Workspace, Home: a.Folders.Home, Hides: a.policy.Hides, Redact: a.secrets.Redact, PageBytes: a.pageBytes()}
 	inCode := onTree
 	if a.notes != nil {

@@ -75,6 +75,10 @@ func (v *view) progress(body event.Body) {
 		}
 	case event.Notice:
 		v.notice(b)
+	case event.Act:
+		v.note("  %s: %s %s", b.Source, b.Name, clip.Line(b.Title, lineWidth))
+	case event.Card:
+		v.note("  %s: %s\n%s", b.Source, b.Title, b.Text)
 	case event.Verify:
 		v.note("  verify %s", clip.Line(b.Command, lineWidth))
 	case event.Receipt:

@@ -42,6 +42,9 @@ func (f Folders) Agents() string { return filepath.Join(f.Config, "agents") }
 // Hooks returns the file of the user's own hooks.
 func (f Folders) Hooks() string { return filepath.Join(f.Config, "hooks.json") }
 
+// Plugins returns the folder of the user's own plugins.
+func (f Folders) Plugins() string { return filepath.Join(f.Config, "plugins") }
+
 // Skills returns the folder of the user's own skills.
 func (f Folders) Skills() string { return filepath.Join(f.Config, "skills") }
 
@@ -87,7 +90,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Hooks(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+	return []string{f.UserFile(), f.Agents(), f.Hooks(), f.Plugins(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
 		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 

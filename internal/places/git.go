@@ -12,11 +12,17 @@ import (
 // or look elsewhere for such things.
 func GitControls() []string { return []string{"hooks", "config", "config.worktree", "commondir"} }
 
+// Settings names what in a project's .tenon decides how calls are judged.
+func Settings() []string { return []string{"config.yaml", "hooks.json", "plugins"} }
+
 // Protected returns the files and folders of the project that no call may write.
 // Some may not exist, and must then not be made. It reads the git folders to find
 // those of submodules and worktrees.
 func (m Map) Protected() []string {
-	paths := []string{filepath.Join(m.Root, ".tenon", "config.yaml"), filepath.Join(m.Root, ".tenon", "hooks.json")}
+	var paths []string
+	for _, name := range Settings() {
+		paths = append(paths, filepath.Join(m.Root, ".tenon", name))
+	}
 	paths = append(paths, gitFile(m.Root)...)
 	for _, dir := range m.GitDirs {
 		paths = append(paths, protectedIn(dir)...)

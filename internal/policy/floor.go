@@ -30,8 +30,9 @@ func (j *judgement) forbidden(f file) string {
 	if why := j.breaksProtect(f); why != "" || f.op < effect.Overwrite {
 		return why
 	}
+	has := func(name string) bool { return exists(filepath.Join(f.path, name)) }
 	// A folder that is replaced or removed takes along what it holds.
-	if strings.EqualFold(f.path, filepath.Join(j.Places.Root, ".tenon")) && (f.op == effect.Overwrite || exists(filepath.Join(f.path, "config.yaml"))) ||
+	if strings.EqualFold(f.path, filepath.Join(j.Places.Root, ".tenon")) && (f.op == effect.Overwrite || slices.ContainsFunc(places.Settings(), has)) ||
 		f.op >= effect.Move && holdsAny(f.path, j.Places.Own) {
 		return "replaces or removes " + name + ", which holds Tenon's settings"
 	}

@@ -34,7 +34,8 @@ type plan struct {
 func (p plan) readOnly() bool { return p.decision.Class == policy.ReadOnly && !p.action.Access.Awaits }
 
 func (b *Toolbox) runHooked(ctx context.Context, p plan) event.Output {
-	ruling, note := b.Hooks.Before(ctx, p.name, p.args), ""
+	inHook := context.WithValue(ctx, inHookKey{}, true)
+	ruling, note := b.Hooks.Before(inHook, p.name, p.args), ""
 	if ruling.Block != "" {
 		return failed(event.Output{Halted: true}, denied(ruling.Block))
 	} else if ruling.Args != "" {
@@ -55,7 +56,7 @@ func (b *Toolbox) runHooked(ctx context.Context, p plan) event.Output {
 	if output.Text = note + output.Text; !output.Halted {
 		redacted := output
 		redacted.Text = b.Secrets.Redact(output.Text)
-		if addition := b.Hooks.After(ctx, p.name, p.args, redacted, !p.readOnly()); addition != "" {
+		if addition := b.Hooks.After(inHook, p.name, p.args, redacted, !p.readOnly()); addition != "" {
 			output.Text += "\n[A hook says:] " + addition
 		}
 	}

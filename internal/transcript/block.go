@@ -26,6 +26,7 @@ const (
 	Aside                 // one quiet line: a note, a guard's word, a change of context or settings
 	Warning               // what the user must know
 	End                   // the plain line that ends a turn; Outcome says how
+	Panel                 // a plugin's card: Detail is its title, and Actions what it offers
 	Local                 // what a front end added, which is no part of the session
 )
 
@@ -42,6 +43,7 @@ type Block struct {
 	Names   []string
 	Calls   []*Call
 	Card    Card
+	Actions []event.Action
 	Outcome Outcome
 	// Awaits is what a message that the model has not got yet is waiting for.
 	Awaits string

@@ -27,10 +27,21 @@ func (b *Block) Plain() string {
 			return "Subagent " + b.Card.Name + ", session " + b.Card.Session + ": " + clip.Line(b.Text, 200)
 		}
 		return "Subagent " + b.Card.Name + " (" + b.Card.Spending + "): " + b.Card.Report
+	case Panel:
+		return b.Detail + "\n" + b.WithActions()
 	case Warning:
 		return "Warning: " + b.Text
 	}
 	return strings.ReplaceAll(b.Text, " · ", ", ")
+}
+
+// WithActions returns a panel's text, and a line for each action that says what to type.
+func (b *Block) WithActions() string {
+	lines := []string{b.Text}
+	for _, a := range b.Actions {
+		lines = append(lines, a.Label+":  "+a.Line())
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // Plain spells a call, with what it changed, or the end of its output if that matters.

@@ -141,6 +141,12 @@ func (t *Transcript) aside(body event.Body) {
 		turns := slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Files, b.Conversation))))
 		verb := map[bool]string{false: "Undid", true: "Redid"}[b.Redo]
 		line(fmt.Sprintf("%s turn %s: %s put back", verb, strings.Trim(fmt.Sprint(turns), "[]"), clip.Count(len(b.Changes), "file")), "")
+	case event.Card:
+		t.Add(Block{Kind: Panel, Detail: b.Title + " (" + b.Source + ")", Text: b.Text, Actions: b.Actions})
+	case event.Act:
+		if b.Name != "read" || b.Failed {
+			line(b.Source+": "+b.Name+" "+b.Title+map[bool]string{true: " (failed)"}[b.Failed], "")
+		}
 	case event.Outcome:
 		line(b.String(), b.Reason)
 	}

@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"tenon/event"
 	"tenon/internal/clip"
 	"tenon/internal/page"
 	"tenon/internal/transcript"
@@ -42,6 +43,10 @@ func (t *tab) content(b *transcript.Block) (class string, content g.Node) {
 		return "tool", call(b.Calls[0])
 	case transcript.Agent:
 		return "agent card", t.card(b)
+	case transcript.Panel:
+		return "agent card", g.Group{h.Strong(text(b.Detail)), pre(b.Text), h.P(g.Map(b.Actions, func(a event.Action) g.Node {
+			return h.Button(h.Class("command"), h.Data("do", "run"), h.Data("text", a.Name+" "+a.Args), h.Title(a.Line()), text(a.Label))
+		}))}
 	case transcript.Aside:
 		return "aside", fold(text(b.Text), pre(b.Detail), false)
 	case transcript.Warning:

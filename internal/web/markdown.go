@@ -34,7 +34,9 @@ var converter = sync.OnceValues(func() (parser.Parser, gmhtml.Renderer) {
 		}),
 		draw(ast.KindRawHTML, func(source []byte, n *ast.RawHTML) g.Node { return text(n.Value.Str(source)) }),
 		draw(ast.KindHTMLBlock, func(source []byte, n *ast.HTMLBlock) g.Node { return h.Pre(text(n.Value.Str(source))) }),
-		draw(ast.KindAutoLink, func(source []byte, n *ast.AutoLink) g.Node { return link(n.Destination.Value(source), n.Label.Value(source)) }),
+		draw(ast.KindAutoLink, func(source []byte, n *ast.AutoLink) g.Node {
+			return link(n.Destination.Value(source), n.Label.Value(source))
+		}),
 		draw(ast.KindLink, func(source []byte, n *ast.Link) g.Node { return link(n.Destination.Value(source), label(source, n)) }),
 		draw(ast.KindImage, func(source []byte, n *ast.Image) g.Node {
 			return link(n.Destination.Value(source), strings.TrimSpace("[image] "+label(source, n)))

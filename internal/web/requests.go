@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/coder/websocket"
@@ -17,7 +18,7 @@ import (
 // A request is what a page asks for. Each gets a reply with its ID.
 type request struct {
 	ID int `json:"id"`
-	// Do is submit, answer, interrupt, mode, complete, earlier or view.
+	// Do is submit, run, answer, interrupt, mode, complete, earlier or view.
 	Do     string       `json:"do"`
 	Text   string       `json:"text"`
 	Images []image      `json:"images"`
@@ -83,7 +84,7 @@ func (t *tab) carryOut(ctx context.Context, r request, answer *reply) (change fu
 	case "complete":
 		answer.Suggestions = t.files.suggest(ctx, t.chat, r.Text)
 		return nil, nil
-	case "submit":
+	case "submit", "run":
 		outcome, err := t.submit(ctx, r)
 		answer.Copy, answer.Theme, answer.Leave = outcome.Copy, outcome.Theme, outcome.Leave
 		return func() {
@@ -96,6 +97,10 @@ func (t *tab) carryOut(ctx context.Context, r request, answer *reply) (change fu
 }
 
 func (t *tab) submit(ctx context.Context, r request) (outcome chat.Outcome, err error) {
+	if name, args, _ := strings.Cut(r.Text, " "); r.Do == "run" { // so a card cannot stand for a built-in command
+		outcome.Text, err = t.chat.Send(ctx, event.Run{Name: name, Args: args})
+		return outcome, err
+	}
 	paths := make([]string, len(r.Images))
 	for i, image := range r.Images {
 		if paths[i], err = t.chat.TempFile(image.Type, image.Data); err != nil {

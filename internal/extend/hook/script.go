@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tenon/internal/clip"
+	"tenon/internal/policy/argv"
 	"tenon/internal/sandbox"
 )
 
@@ -66,13 +67,11 @@ func (h Host) input(s Script, m Moment, args map[string]any) []byte {
 	return []byte(line.String())
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // ask runs the script. A runner gives a command no input and one output, so the line brings the first and marks where stderr starts.
 func (h Host) ask(ctx context.Context, s Script, m Moment, args map[string]any) (Reply, error) {
 	mark := rand.Text()
 	line := fmt.Sprintf(`export TENON_PROJECT_DIR=%s CLAUDE_PROJECT_DIR=%[1]s; { said=$("$BASH" -c %s 2>&1 >&3 3>&- < <(printf %%s %s)); code=$?; } 3>&1; printf '\n%s\n%%s' "$said"; exit $code`,
-		quote(h.Root), quote(s.Command), quote(string(h.input(s, m, args))), mark)
+		argv.Quote(h.Root), argv.Quote(s.Command), argv.Quote(string(h.input(s, m, args))), mark)
 	run, err := h.Run(ctx, s, line, m.Writes)
 	stdout, stderr, _ := strings.Cut(string(run.Output), "\n"+mark+"\n")
 	switch stderr = strings.TrimSpace(stderr); {

@@ -39,6 +39,10 @@ func (t *Taint) Apply(body event.Body) {
 		if b.Name == "sh" && t.pages == nil {
 			t.known = append(t.known, b.Title)
 		}
+	case event.Act:
+		if b.Fetched != "" {
+			t.pages = append(t.pages, plain(b.Fetched))
+		}
 	case event.CallResult:
 		if b.Fetched {
 			t.pages = append(t.pages, plain(b.Text))

@@ -60,6 +60,8 @@ func (p *pen) block(b *transcript.Block) {
 		p.add(styled.Paragraphs(styled.Warn.Text("! "), b.Text, styled.Warn, p.width)...)
 	case transcript.End:
 		p.end(b)
+	case transcript.Panel:
+		p.local(&transcript.Block{Detail: b.Detail, Text: b.WithActions()})
 	case transcript.Local:
 		p.local(b)
 	}

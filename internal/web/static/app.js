@@ -59,12 +59,12 @@ byId("nav").addEventListener("click", ({ target }) => {
 filter.addEventListener("input", filterSessions);
 
 document.addEventListener("click", ({ target }) => {
-  const { submit: line, do: action, copy } = (target instanceof Element && target.closest("button")?.dataset) || {};
+  const { submit: line, do: action, text, copy } = (target instanceof Element && target.closest("button")?.dataset) || {};
   if (line) {
     toggle("state", false);
     void submit(line);
   }
-  if (action) void ask({ do: action });
+  if (action) void ask({ do: action, text });
   if (copy) void navigator.clipboard.writeText(copy);
 });
 
