@@ -36,7 +36,7 @@ func (s *Site) Skills() (skills []skill.Skill, warnings []string) {
 
 // Commands returns the slash commands that can be known without a session.
 func (s *Site) Commands() []session.Command {
-	return s.commandsWith(s.Plugins(func(string) {}))
+	return append(s.commandsWith(s.Plugins(func(string) {})), s.serverCommands()...)
 }
 
 func (s *Site) commandsWith(plugins []*plugin.Plugin) []session.Command {

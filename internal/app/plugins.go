@@ -63,8 +63,9 @@ func (a *assembly) reloadPlugins() {
 		a.changing.Lock()
 		defer a.changing.Unlock()
 		next := a.now().next()
-		policy := *next.policy // which fitting completes
-		next.policy = &policy
+		mode := next.policy.Mode
+		next.policy, _ = next.Policy() // its rules have been read before
+		next.policy.Mode = mode
 		next.fit()
 	}
 }

@@ -26,8 +26,8 @@ func markdown(words string) g.Node {
 
 // converter draws code in colour, HTML as text, and an image as a link to it.
 var converter = sync.OnceValues(func() (parser.Parser, gmhtml.Renderer) {
-	return parser.New(parser.WithExtensions(extension.StrikethroughParser, extension.TableParser)), gmhtml.New(gmhtml.WithHardWraps(),
-		gmhtml.WithExtensions(extension.StrikethroughHTMLRenderer, extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
+	return parser.New(parser.WithExtensions(extension.NewStrikethroughParser(), extension.NewTableParser())), gmhtml.New(gmhtml.WithHardWraps(),
+		gmhtml.WithExtensions(extension.NewStrikethroughHTMLRenderer(), extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
 		draw(ast.KindCodeBlock, func(source []byte, n *ast.CodeBlock) g.Node {
 			language, _ := n.Language(source)
 			return code(language, n.Value.Str(source))
