@@ -62,25 +62,37 @@ func (c *Chat) reset(id string) {
 	signal(c.news)
 }
 
-// Next waits until there is an update. Only one goroutine may call it.
+// Next waits until there is an update. Only one goroutine may call it, or Pending.
 func (c *Chat) Next(ctx context.Context) (Update, error) {
 	for {
-		c.mu.Lock()
-		u, news := c.next, c.news
-		if u.Events = slices.Clip(c.events[c.handed:]); c.liveIsNew {
-			u.Events = append(u.Events, event.Event{Time: time.Now(), Body: c.live})
-		}
-		c.next, c.handed, c.liveIsNew = Update{}, len(c.events), false
-		c.mu.Unlock()
-		if u.Reset || u.Recap || len(u.Events) > 0 {
+		if u := c.Pending(); u.Reset || u.Recap || len(u.Events) > 0 {
 			return u, nil
 		}
 		select {
-		case <-news:
+		case <-c.News():
 		case <-ctx.Done():
 			return Update{}, ctx.Err()
 		}
 	}
+}
+
+// Pending takes the update as it stands, which may be empty.
+func (c *Chat) Pending() Update {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	u := c.next
+	if u.Events = slices.Clip(c.events[c.handed:]); c.liveIsNew {
+		u.Events = append(u.Events, event.Event{Time: time.Now(), Body: c.live})
+	}
+	c.next, c.handed, c.liveIsNew = Update{}, len(c.events), false
+	return u
+}
+
+// News gets a signal when something may be Pending.
+func (c *Chat) News() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.news
 }
 
 // recorded returns the session's events so far.

@@ -42,10 +42,9 @@ type model struct {
 	// prompt is the message to start with.
 	prompt string
 
-	// pending counts the lines that the back end is busy with. lastRequest is closed when
-	// the next request may go to it.
-	pending     int
-	lastRequest chan struct{}
+	// pending counts the lines that the back end is busy with.
+	pending  int
+	requests chat.Queue
 	// since is when the work that goes on began, or zero.
 	since    time.Time
 	spinning bool
@@ -73,9 +72,8 @@ func after(delay time.Duration, then step) tea.Cmd {
 func newModel(ctx context.Context, c backend, o Options) *model {
 	m := &model{
 		ctx: ctx, chat: c, env: o.Env, canvas: newCanvas(o), prompt: o.Prompt, images: o.Images,
-		suggest: suggestions{source: c}, lastRequest: make(chan struct{}),
+		suggest: suggestions{source: c},
 	}
-	close(m.lastRequest)
 	m.reset()
 	return m
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
-	"time"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -17,24 +15,19 @@ import (
 	"tenon/internal/tui/styled"
 )
 
-// commandLead is how long a command holds up the requests after it.
-const commandLead = 500 * time.Millisecond
-
-// inOrder does work outside the loop once the request before it is done, or has called release.
-func (m *model) inOrder(work func(release func()) step) tea.Cmd {
-	before, done := m.lastRequest, make(chan struct{})
-	m.lastRequest = done
+// inOrder does work outside the loop, in its place in the queue.
+func (m *model) inOrder(mayBeSlow bool, work func() step) tea.Cmd {
+	var next step
+	run := m.requests.Add(mayBeSlow, func() { next = work() })
 	return func() tea.Msg {
-		<-before
-		release := sync.OnceFunc(func() { close(done) })
-		defer release()
-		return work(release)
+		run()
+		return next
 	}
 }
 
 // request asks something of the back end that has no result but an error.
 func (m *model) request(ask func(context.Context) error) tea.Cmd {
-	return m.inOrder(func(func()) step { return m.report(ask(m.ctx)) })
+	return m.inOrder(false, func() step { return m.report(ask(m.ctx)) })
 }
 
 func (m *model) report(err error) step {
@@ -59,11 +52,8 @@ func (m *model) send(line string) tea.Cmd {
 	m.pending++
 	m.history.keep(line)
 	m.feed.Follow()
-	return m.inOrder(func(release func()) step {
+	return m.inOrder(!chat.IsMessage(line), func() step {
 		m.chat.Remember(line)
-		if !chat.IsMessage(line) {
-			defer time.AfterFunc(commandLead, release).Stop()
-		}
 		outcome, err := m.chat.Submit(m.ctx, line, images)
 		return func() tea.Cmd {
 			if m.pending--; err != nil {

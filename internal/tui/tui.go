@@ -65,7 +65,7 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 		return err
 	}
 	select { // a message that was entered just before leaving must still arrive
-	case <-m.lastRequest:
+	case <-m.requests.Clear():
 	case <-ctx.Done():
 	case <-time.After(10 * time.Second):
 	}
