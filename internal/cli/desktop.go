@@ -98,7 +98,7 @@ func newPick(sys System) *cobra.Command {
 		if err = errors.Join(err, offer(site, picker)); err != nil {
 			picker.Problems = strings.Split(err.Error(), "\n")
 		}
-		return pick(ctx, picker, out)
+		return pick(ctx, site, picker, out)
 	})
 	cmd.Flags().BoolVar(&clipboard, "clipboard", false, "take the clipboard, even if text is selected")
 	cmd.Flags().BoolVar(&stdin, "stdin", false, "take the text that is piped in")
@@ -118,13 +118,13 @@ func offer(site *app.Site, picker *desktop.Picker) error {
 	return err
 }
 
-func pick(ctx context.Context, picker *desktop.Picker, out report) error {
+func pick(ctx context.Context, site *app.Site, picker *desktop.Picker, out report) error {
 	at, err := loopback.Listen(0)
 	if err != nil {
 		return err
 	}
 	out.warn("choose at %s", at.Address())
-	remove, err := at.Open("", out.Env)
+	remove, err := at.Open(site.Folders.Live(), out.Env)
 	defer remove()
 	if err != nil {
 		out.warn("%v; open the address yourself", err)

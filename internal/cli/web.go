@@ -38,7 +38,7 @@ func newWeb(sys System) *cobra.Command {
 			return err
 		}
 		if open {
-			remove, err := at.Open("", sys.Env)
+			remove, err := at.Open(site.Folders.Live(), sys.Env)
 			defer remove()
 			if err != nil {
 				out.warn("%v; open the address yourself", err)

@@ -17,7 +17,11 @@ func (s *Server) Open(dir string, env []string) (remove func(), err error) {
 
 // Browse shows a page in the user's browser. Other users can read a command line, so the browser
 // is given a private file in dir that leads to the address. The caller removes it when it is done.
+// For an address with a token, dir must be one that the sandbox hides: no temp folder.
 func Browse(address, dir string, env []string) (remove func(), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return func() {}, err
+	}
 	file, err := os.CreateTemp(dir, "tenon-*.html")
 	if err != nil {
 		return func() {}, err
