@@ -15,7 +15,7 @@ import (
 )
 
 // record writes a session with so many messages: prompts, replies and results in turn.
-func record(b *testing.B, home, dir string, messages int) (id string) {
+func record(b testing.TB, home, dir string, messages int) (id string) {
 	log, err := journal.Store(filepath.Join(home, ".local/state/tenon/sessions")).Create(dir)
 	if err != nil {
 		b.Fatal(err)

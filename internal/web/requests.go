@@ -40,26 +40,34 @@ type reply struct {
 	Suggestions []suggestion `json:"suggestions,omitempty"`
 }
 
-// listen carries out each request beside the others, so that a slow one can be interrupted. What
-// a page has sent is carried out even if the page then closes, as long as serving lasts.
+// listen carries out requests in their order. What a page has sent is carried out even if the
+// page then closes, as long as serving lasts.
 func (t *tab) listen(ctx, serving context.Context, conn *websocket.Conn, post func(func())) *sync.WaitGroup {
+	var queue chat.Queue
 	for requests := new(sync.WaitGroup); ; {
 		var r request
 		if wsjson.Read(ctx, conn, &r) != nil {
 			return requests
 		}
-		requests.Go(func() {
-			answer := reply{ID: r.ID}
-			change, err := t.carryOut(serving, r, &answer)
-			if err != nil {
-				answer.Error = err.Error()
-			}
-			post(func() {
-				if t.next.Reply = &answer; err == nil && change != nil {
-					change()
-				}
-			})
-		})
+		if work := func() { post(t.serve(serving, r)) }; r.Do == "complete" {
+			requests.Go(work)
+		} else {
+			requests.Go(queue.Add(r.Do == "run" || r.Do == "submit" && !chat.IsMessage(r.Text), work))
+		}
+	}
+}
+
+// serve carries out a request, and returns the step that replies to it.
+func (t *tab) serve(ctx context.Context, r request) (step func()) {
+	answer := reply{ID: r.ID}
+	change, err := t.carryOut(ctx, r, &answer)
+	if err != nil {
+		answer.Error = err.Error()
+	}
+	return func() {
+		if t.next.Reply = &answer; err == nil && change != nil {
+			change()
+		}
 	}
 }
 
@@ -100,6 +108,9 @@ func (t *tab) submit(ctx context.Context, r request) (outcome chat.Outcome, err 
 	if name, args, _ := strings.Cut(r.Text, " "); r.Do == "run" { // so a card cannot stand for a built-in command
 		outcome.Text, err = t.chat.Send(ctx, event.Run{Name: name, Args: args})
 		return outcome, err
+	}
+	if len(r.Images) > 0 && !chat.IsMessage(r.Text) {
+		return outcome, errors.New("pictures go with a message, not with a command or a note; take them out first")
 	}
 	paths := make([]string, len(r.Images))
 	for i, image := range r.Images {

@@ -43,9 +43,7 @@ type tab struct {
 	transcript *transcript.Transcript
 	timeline   transcript.Timeline
 	// view is "timeline" while the page shows that.
-	view string
-	// seen is the number of the last event that was taken in.
-	seen  int
+	view  string
 	files completer
 
 	// next is the patch in the making. The page has the blocks from first on at these versions, and these parts.
@@ -78,11 +76,6 @@ func (s *Server) serveTab(serving context.Context, conn *websocket.Conn, query u
 		}
 	}
 	go func() {
-		for u, err := t.chat.Next(ctx); err == nil; u, err = t.chat.Next(ctx) {
-			post(func() { t.apply(u) })
-		}
-	}()
-	go func() {
 		t.run(ctx, conn, steps)
 		cancel()
 	}()
@@ -103,36 +96,29 @@ func (s *Server) open(ctx context.Context, id string) (*chat.Chat, error) {
 func (t *tab) run(ctx context.Context, conn *websocket.Conn, steps <-chan func()) {
 	tick := time.NewTicker(listEvery)
 	defer tick.Stop()
-	for closing := t.closing; ; {
-		if behind := t.seen < t.chat.Last(); !behind && closing == nil {
-			t.next.Ended = "Tenon has stopped serving this page."
-		} else if behind && t.seen == 0 { // a page that connects again must not be emptied meanwhile
-			select {
-			case step := <-steps:
-				step()
-				continue
-			case <-ctx.Done():
-				return
-			}
-		}
+	t.apply(t.chat.Pending())
+	for {
 		if p, changed := t.patch(); changed && wsjson.Write(ctx, conn, p) != nil || p.Ended != "" {
 			return
 		}
+		step := func() {}
 		select {
-		case step := <-steps:
-			step()
+		case step = <-steps:
+		case <-t.chat.News():
 		case <-tick.C:
-		case <-closing:
+		case <-t.closing:
 			t.chat.CatchUp()
-			closing = nil
+			t.next.Ended = "Tenon has stopped serving this page."
 		case <-ctx.Done():
 			return
 		}
+		t.apply(t.chat.Pending()) // first, as a command's reply comes after what the command did
+		step()
 	}
 }
 
 func (t *tab) reset() {
-	t.transcript, t.timeline, t.seen = &transcript.Transcript{}, transcript.Timeline{}, 0
+	t.transcript, t.timeline = &transcript.Transcript{}, transcript.Timeline{}
 	t.next.Reset, t.first, t.versions = true, -1, map[int]int{}
 }
 
@@ -143,7 +129,6 @@ func (t *tab) apply(u chat.Update) {
 	for _, e := range u.Events {
 		t.transcript.Apply(e)
 		t.timeline.Apply(e)
-		t.seen = max(t.seen, e.Seq)
 		if _, ended := e.Body.(event.Result); ended {
 			t.files.forget()
 		}

@@ -12,12 +12,15 @@ const view = () => (byId("chat").hidden ? "timeline" : "");
 
 function join() {
   first = "";
+  let session = location.hash.slice(1);
   forget();
   notify("");
   toggle("nav", false);
-  connect(() => ({ session: location.hash.slice(1), first, view: view() }), (patch) => {
+  if (location.hash === "") showTimeline(false);
+  connect(() => ({ session, first, view: view() }), (patch) => {
     first = String(patch.first);
-    if (!patch.ended) history.replaceState(null, "", `#${patch.session}`);
+    // Only on a change: it would undo a click on another session, and browsers ration it.
+    if (!patch.ended && patch.session !== session) history.replaceState(null, "", `#${(session = patch.session)}`);
     show(patch);
     if (patch.parts?.sessions) filterSessions();
   });
@@ -43,11 +46,17 @@ for (const [pane, other] of [["nav", "state"], ["state", "nav"]]) {
     toggle(pane);
   });
 }
-byId("show-timeline").addEventListener("click", () => {
-  byId("chat").hidden = toggle("timeline");
+
+/** @param {boolean} [on] */
+function showTimeline(on) {
+  byId("chat").hidden = toggle("timeline", on);
   byId("timeline").hidden = !byId("chat").hidden;
   if (view() === "") follow();
   else byId("scroll").scrollTop = 0;
+}
+
+byId("show-timeline").addEventListener("click", () => {
+  showTimeline();
   void ask({ do: "view", text: view() });
 });
 byId("earlier").addEventListener("click", () => ask({ do: "earlier" }));

@@ -24,6 +24,7 @@ let retry = 0;
 export function connect(place, show, failures = 0) {
   clearTimeout(retry);
   socket?.close();
+  for (const settle of waiting.values()) settle({}); // the server still carries these out
   const own = new WebSocket(new URL(`../socket?${new URLSearchParams(place())}`, import.meta.url.replace(/^http/, "ws")));
   let ended = false;
   socket = own;
