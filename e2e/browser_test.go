@@ -100,6 +100,12 @@ func (b *browser) until(condition string) {
 	}
 }
 
+// arrives waits for an element, also across a change of page.
+func (b *browser) arrives(selector string) {
+	b.Helper()
+	b.do(chromedp.WaitVisible(chromedp.CSS(selector)))
+}
+
 func (b *browser) shows(parts ...string) {
 	b.Helper()
 	for _, part := range parts {

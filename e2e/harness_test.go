@@ -19,7 +19,7 @@ import (
 
 // A world is a folder, a home and a model server, for tests that scripts cannot express.
 type world struct {
-	*testing.T
+	testing.TB
 	dir, home string
 	server    *modeltest.Server
 }
@@ -80,8 +80,10 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
-func (w *world) command(args ...string) *process {
-	ctx, cancel := context.WithTimeout(w.Context(), 2*time.Minute)
+func (w *world) command(args ...string) *process { return w.commandWithin(2*time.Minute, args...) }
+
+func (w *world) commandWithin(limit time.Duration, args ...string) *process {
+	ctx, cancel := context.WithTimeout(w.Context(), limit)
 	w.Cleanup(cancel)
 	p := &process{Cmd: exec.CommandContext(ctx, binary, args...)}
 	p.Dir, p.Env, p.Stdout, p.Stderr = w.dir, append(cleanEnv(w.home, w.server.URL), "TMPDIR="+w.TempDir()), &p.stdout, &p.stderr

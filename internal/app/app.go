@@ -9,6 +9,7 @@ import (
 
 	"tenon/agent"
 	"tenon/internal/extend/mcpclient"
+	"tenon/internal/fleet"
 	"tenon/internal/policy"
 	"tenon/internal/provider"
 	"tenon/internal/sandbox"
@@ -55,6 +56,10 @@ type Options struct {
 	Servers map[string]mcpclient.Config
 	// Connection, if set, replaces the model that the settings choose.
 	Connection *provider.Connection
+
+	// profile is nil but for a job of the fleet. hidden are more paths that no call may read.
+	profile *fleet.Profile
+	hidden  []string
 }
 
 // Getenv reads Env.

@@ -36,7 +36,7 @@ func (a *assembly) enterBranch(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if !resumed && len(a.Workspace.Uncommitted()) > 0 {
+	if !resumed && a.profile == nil && len(a.Workspace.Uncommitted()) > 0 {
 		a.warn("the branch starts from HEAD, without your uncommitted changes")
 	}
 	if b.Branch, err = a.maker().OpenBranch(ctx, a.past.branch); err != nil {

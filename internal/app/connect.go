@@ -67,7 +67,11 @@ func (a *assembly) connect(ctx context.Context) (err error) {
 
 // keyVariables returns the variables that hold keys, or name files that do.
 func (s *Site) keyVariables() []string {
-	return append(provider.KeyVariables(s.Settings), web.TavilyKey, web.TavilyKey+"_FILE")
+	names := provider.KeyVariables(s.Settings)
+	for _, name := range append([]string{web.TavilyKey}, fleetKeys...) {
+		names = append(names, name, name+"_FILE")
+	}
+	return names
 }
 
 func (a *assembly) dial(ctx context.Context, s config.Settings) (*provider.Connection, error) {

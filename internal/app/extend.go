@@ -27,7 +27,7 @@ func (s *Site) Skills() (skills []skill.Skill, warnings []string) {
 	}
 	folders = append(folders, skill.Folder{Path: s.Folders.Config})
 	for _, name := range []string{".claude", ".agents", ".tenon"} {
-		if root != s.resolve(home) {
+		if root != s.Resolve(home) {
 			folders = append(folders, skill.Folder{Path: filepath.Join(root, name), Within: root})
 		}
 	}
@@ -59,7 +59,7 @@ func (s *Site) readHooks(own, claude string, names ...string) (scripts []hook.Sc
 
 func (s *Site) projectHooks() (scripts []hook.Script, skipped []string, err error) {
 	claude := s.Workspace.Root
-	if claude == s.resolve(s.Folders.Home) {
+	if claude == s.Resolve(s.Folders.Home) {
 		claude = "" // those are the user's own
 	}
 	return s.readHooks(filepath.Join(s.Workspace.Root, ".tenon", "hooks.json"), claude, "settings.json", "settings.local.json")

@@ -46,16 +46,16 @@ func (s *Site) memoryFolder(scope memory.Scope, create bool, id func() string) (
 	shared := s.Getenv("TENON_STORAGE_ROOT")
 	switch {
 	case scope == memory.User:
-		return s.resolve(s.Folders.Memory()), nil
+		return s.Resolve(s.Folders.Memory()), nil
 	case scope == memory.Private:
 		if _, err := os.Stat(s.Folders.PrivateMemory()); err != nil && !create {
 			return "", nil // then there is no need to ask git who the project is
 		}
-		return filepath.Join(s.resolve(s.Folders.PrivateMemory()), id()), nil
+		return filepath.Join(s.Resolve(s.Folders.PrivateMemory()), id()), nil
 	case shared != "" && !filepath.IsAbs(shared):
 		return "", errors.New("TENON_STORAGE_ROOT must be an absolute path")
 	case shared != "":
-		return filepath.Join(s.resolve(shared), id()), nil
+		return filepath.Join(s.Resolve(shared), id()), nil
 	}
 	// A cloned repository must not lead reads or writes elsewhere.
 	path := filepath.Join(s.Workspace.Root, filepath.FromSlash(memory.ProjectFolder))

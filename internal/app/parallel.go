@@ -98,7 +98,7 @@ func (a *assembly) maker() *worktree.Maker {
 }
 
 func (s *Site) worktrees() worktree.Store {
-	return worktree.Store{Worktrees: s.resolve(s.Folders.Worktrees()), Patches: s.resolve(s.Folders.Patches())}
+	return worktree.Store{Worktrees: s.Resolve(s.Folders.Worktrees()), Patches: s.Resolve(s.Folders.Patches())}
 }
 
 // in returns the site with its settings in another folder, whatever that holds. From a

@@ -33,10 +33,7 @@ func (s *Site) shelf(host plugin.Host, warn func(string)) *plugin.Shelf {
 		Sources: func() []plugin.Source {
 			return append(plugin.Sources(s.Folders.Plugins(), false), s.projectPlugins()...)
 		},
-		Trusts: func(source plugin.Source) bool {
-			given, _ := s.Consent.Read() // what cannot be read trusts nothing
-			return s.TrustProject || given.Trusts([]string{source.Claim()})
-		},
+		Trusts: func(source plugin.Source) bool { return s.trusted([]string{source.Claim()}) },
 	}
 }
 
@@ -49,6 +46,10 @@ func (s *Site) Plugins(warn func(string)) []*plugin.Plugin {
 
 // startPlugins gives each session its own, from the user's own files and not from a worktree's.
 func (a *assembly) startPlugins() {
+	if a.home == nil { // as in a replay, which runs no extension
+		a.plugins = &plugin.Shelf{Sources: func() []plugin.Source { return nil }}
+		return
+	}
 	a.plugins = a.home.shelf(pluginHost{a.core}, func(message string) {
 		if a.parent == nil {
 			_ = a.log.Append(event.Warning{Message: message}) // if this fails, so does the next event

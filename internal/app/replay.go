@@ -46,7 +46,7 @@ func Replay(ctx context.Context, site *Site, source string) (replay.Report, erro
 		return replay.Report{}, err
 	}
 	defer os.RemoveAll(temp)
-	root, copied := filepath.Join(site.resolve(temp), filepath.Base(from.Root)), site.resolve(source)
+	root, copied := filepath.Join(site.Resolve(temp), filepath.Base(from.Root)), site.Resolve(source)
 	scratch, err := replay.NewScratch(ctx, from, site.Checkpoints(), setup.Root, root, append(site.places().Own, copied))
 	if err == nil {
 		err = scratch.Rewind(events)

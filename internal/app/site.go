@@ -74,15 +74,19 @@ func (s *Site) sources() config.Sources {
 
 // Configure reads the settings.
 func (s *Site) Configure() error {
-	given, err := s.Consent.Read()
+	_, err := s.Consent.Read()
 	if err != nil {
 		return err
 	}
 	sources := s.sources()
-	sources.Trusts = func(claims []string) bool { return s.TrustProject || given.Trusts(claims) }
+	sources.Trusts = s.trusted
 	var warning string
 	s.Settings, warning, err = config.Load(sources)
-	s.warn(warning)
+	if s.profile != nil {
+		s.fence() // and no trust would change that
+	} else {
+		s.warn(warning)
+	}
 	return err
 }
 
@@ -132,6 +136,9 @@ func (s *Site) Policy() (*policy.Policy, error) {
 // Approved returns the approvals that hold in a session. They are read afresh for each call, so that a revocation holds at once. What
 // cannot be read approves nothing.
 func (s *Site) Approved(session string) (rules []policy.Rule) {
+	if s.profile != nil {
+		return nil
+	}
 	given, _ := s.Consent.Read()
 	for _, approval := range given.Approvals {
 		if rule, err := policy.ParseRule(approval.Rule); err == nil && (approval.Session == "" || approval.Session == session) {
@@ -144,26 +151,27 @@ func (s *Site) Approved(session string) (rules []policy.Rule) {
 
 func (s *Site) places() places.Map {
 	w := s.Workspace
-	m := places.Map{Root: w.Root, Dir: w.Dir, Home: s.resolve(s.Folders.Home), GitDirs: w.GitDirs(), ReadOnly: s.origins, Getenv: s.Getenv}
+	m := places.Map{Root: w.Root, Dir: w.Dir, Home: s.Resolve(s.Folders.Home), GitDirs: w.GitDirs(), ReadOnly: s.origins, Getenv: s.Getenv}
 	own := []string{s.Folders.Config, s.Folders.State}
-	if slices.ContainsFunc(own, func(folder string) bool { return workspace.Within(s.resolve(folder), w.Root) }) {
+	if slices.ContainsFunc(own, func(folder string) bool { return workspace.Within(s.Resolve(folder), w.Root) }) {
 		own = s.Folders.Contents() // TENON_HOME holds the project too
 	}
-	own = append(own, s.Folders.UserFile()) // which may be a link to elsewhere
+	own = append(slices.Concat(own, s.hidden), s.Folders.UserFile()) // which may be a link to elsewhere
 	for _, variable := range s.keyVariables() {
 		if file := s.Getenv(variable); file != "" && strings.HasSuffix(variable, "_FILE") {
 			own = append(own, file)
 		}
 	}
 	for _, path := range own {
-		if path = s.resolve(path); !slices.ContainsFunc(m.Own, func(folder string) bool { return workspace.Within(folder, path) }) {
+		if path = s.Resolve(path); !slices.ContainsFunc(m.Own, func(folder string) bool { return workspace.Within(folder, path) }) {
 			m.Own = append(m.Own, path)
 		}
 	}
 	return m
 }
 
-func (s *Site) resolve(path string) string {
+// Resolve returns a path as an absolute one with no links.
+func (s *Site) Resolve(path string) string {
 	if abs, err := filepath.Abs(path); err == nil && path != "" {
 		if resolved, err := workspace.Resolve(abs, abs); err == nil {
 			return resolved

@@ -24,13 +24,19 @@ func (s *Site) Claims() (claims []string, err error) {
 
 // trusts reports whether the user trusts some of the Claims, and else warns that what they stand for is ignored.
 func (s *Site) trusts(what string, claims []string) bool {
-	if len(claims) == 0 || s.TrustProject {
-		return true
-	}
-	given, _ := s.Consent.Read() // what cannot be read trusts nothing
-	if !given.Trusts(claims) {
+	if len(claims) > 0 && !s.trusted(claims) {
+		if s.profile != nil {
+			s.warn("ignored " + what + ", as a job takes none from its repository")
+			return false
+		}
 		s.warn(fmt.Sprintf("ignored %s, as the project is not trusted with that; see it and allow it with: tenon policy trust", what))
 		return false
 	}
 	return true
+}
+
+// trusted is never so for a job of the fleet, which a repository must not widen.
+func (s *Site) trusted(claims []string) bool {
+	given, _ := s.Consent.Read() // what cannot be read trusts nothing
+	return s.profile == nil && (s.TrustProject || given.Trusts(claims))
 }

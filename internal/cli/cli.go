@@ -33,6 +33,10 @@ type System struct {
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
 	Env            []string
+	// Services is nil but in tenon-fleet.
+	Services *Services
+
+	args []string
 }
 
 // An exit ends a command with a code, when all has been said. Any other error is
@@ -49,6 +53,7 @@ func Main(args []string, sys System) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
+	sys.args = args
 	root := newRoot(sys)
 	root.SetArgs(withPort(withPicker(args)))
 	err := root.ExecuteContext(ctx)
@@ -99,7 +104,7 @@ func newRoot(sys System) *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(sys), newDemo(sys), newWeb(sys), newACP(sys), newDesktop(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
-		newUndo(sys), newDiff(sys), newMemory(sys), newMCP(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
+		newUndo(sys), newDiff(sys), newMemory(sys), newFleet(sys), newSpans(sys), newMCP(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
 	return root
 }
 

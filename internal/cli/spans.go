@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"tenon/event"
 	"tenon/internal/app"
@@ -68,4 +72,18 @@ func (x *exporter) close() {
 	if x != nil {
 		_, _ = x.events.Close(), x.cmd.Wait()
 	}
+}
+
+// newSpans returns the command that an exporter runs in tenon-fleet.
+func newSpans(sys System) *cobra.Command {
+	var content bool
+	cmd := &cobra.Command{Use: "otlp URL", Hidden: true, Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+		if sys.Services == nil {
+			return errNeedsServices
+		}
+		signal.Ignore(os.Interrupt) // an interrupted run has a last span too
+		return sys.Services.Spans(context.WithoutCancel(cmd.Context()), sys.Stdin, args[0], content)
+	}}
+	cmd.Flags().BoolVar(&content, "content", false, "include messages, arguments and results")
+	return cmd
 }

@@ -99,7 +99,7 @@ func assign(v reflect.Value, tag reflect.StructTag, text string) (err error) {
 	case *bool:
 		*p, err = parseSwitch(text)
 	case *Count:
-		*p, err = parseCount(text)
+		*p, err = ParseCount(text)
 	case *float64:
 		*p, err = parseAmount(strings.TrimPrefix(text, "$"))
 	case *time.Duration:
@@ -157,7 +157,8 @@ func parseAmount(text string) (float64, error) {
 	return n, nil
 }
 
-func parseCount(text string) (Count, error) {
+// ParseCount reads a count as settings spell it.
+func ParseCount(text string) (Count, error) {
 	digits, scale := strings.ReplaceAll(strings.ToLower(text), "_", ""), 1.0
 	if rest, ok := strings.CutSuffix(digits, "k"); ok {
 		digits, scale = rest, 1e3

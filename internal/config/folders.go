@@ -45,6 +45,12 @@ func (f Folders) Hooks() string { return filepath.Join(f.Config, "hooks.json") }
 // Plugins returns the folder of the user's own plugins.
 func (f Folders) Plugins() string { return filepath.Join(f.Config, "plugins") }
 
+// FleetFile returns the path of the fleet's settings.
+func (f Folders) FleetFile() string { return filepath.Join(f.Config, "fleet.yaml") }
+
+// Fleet returns the folder of the fleet's own state.
+func (f Folders) Fleet() string { return filepath.Join(f.State, "fleet") }
+
 // Skills returns the folder of the user's own skills.
 func (f Folders) Skills() string { return filepath.Join(f.Config, "skills") }
 
@@ -90,7 +96,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.Hooks(), f.Plugins(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+	return []string{f.UserFile(), f.Agents(), f.FleetFile(), f.Fleet(), f.Hooks(), f.Plugins(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
 		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 

@@ -18,6 +18,7 @@ func (w *world) wantProtected(names ...string) {
 		}
 		w.wantFile(name, before)
 	}
+	w.await(w.last.over) // until then, a change is taken for the command's
 }
 
 func TestProtectedPaths(t *testing.T) {

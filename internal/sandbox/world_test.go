@@ -96,6 +96,8 @@ type world struct {
 	home, root string
 	env        map[string]string
 	runner     func() *Runner
+	// last is the latest command of sh.
+	last *Process
 }
 
 func newWorld(t testing.TB, v variant, folder string) *world {
@@ -237,6 +239,7 @@ func (w *world) start(level Level, command string, needs ...string) *Process {
 func (w *world) sh(level Level, command string, needs ...string) result {
 	w.Helper()
 	p := w.start(level, command, needs...)
+	w.last = p
 	w.await(p.Exited())
 	run := Run{Exit: p.ExitCode(), Output: p.Take()}
 	run.Notes = p.Notes(run.Output, run.Exit != 0)

@@ -95,6 +95,9 @@ func New(parts Parts) *Session {
 // ID returns the session's id.
 func (s *Session) ID() string { return s.parts.Log.ID }
 
+// Events returns all so far.
+func (s *Session) Events() []event.Event { return s.parts.Log.Events() }
+
 // Last returns the number of the latest event.
 func (s *Session) Last() int { return s.parts.Log.Last() }
 

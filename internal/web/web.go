@@ -5,6 +5,7 @@ package web
 import (
 	"context"
 	"embed"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"tenon/internal/app"
+	"tenon/internal/fleet"
 	"tenon/internal/loopback"
 	"tenon/internal/memory/digest"
 	"tenon/internal/page"
@@ -58,6 +60,7 @@ func Serve(at *loopback.Server, o Options) *Server {
 	})
 	if o.Watch == "" {
 		mux.HandleFunc("GET /memory", s.memory)
+		mux.HandleFunc("GET /fleet", s.fleet)
 	}
 	at.Serve(ctx, mux)
 	return s
@@ -95,4 +98,10 @@ func (s *Server) memory(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	d.Page().ServeHTTP(w, r)
+}
+
+func (s *Server) fleet(w http.ResponseWriter, r *http.Request) {
+	c, unread := s.Site.FleetConfig()
+	all, err := fleet.Statuses(s.Site.Workspace.Root, c.Profiles)
+	fleet.Page(all, errors.Join(unread, err)).ServeHTTP(w, r)
 }

@@ -1,0 +1,98 @@
+package temporal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"tenon/internal/clip"
+	"tenon/internal/fleet"
+)
+
+type jobs struct {
+	*fleet.Runner
+	fleet.WorkerOptions
+	name    string
+	meters  *meters
+	running sync.WaitGroup
+}
+
+func (c cluster) Work(ctx context.Context, r *fleet.Runner, o fleet.WorkerOptions) error {
+	listener, err := net.Listen("tcp", o.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	host, _ := os.Hostname()
+	j := &jobs{Runner: r, WorkerOptions: o, name: fmt.Sprint(os.Getpid(), "@", host), meters: newMeters()}
+	server := &http.Server{Handler: j.meters.handler(ctx, c.Client), ReadHeaderTimeout: 10 * time.Second}
+	defer server.Close()
+	go func() { _ = server.Serve(listener) }() // it ends only when it is closed
+
+	fatal := make(chan error, 1)
+	w := worker.New(c.Client, c.queue, worker.Options{
+		MaxConcurrentActivityExecutionSize: o.Jobs, WorkerStopTimeout: o.Drain, Identity: j.name, OnFatalError: func(err error) { fatal <- err },
+	})
+	for name, flow := range map[string]any{tickFlow: runTick, jobFlow: runJob, turnFlow: runTurn} {
+		w.RegisterWorkflowWithOptions(flow, workflow.RegisterOptions{Name: name})
+	}
+	w.RegisterActivityWithOptions(j.deliver, activity.RegisterOptions{Name: jobActivity})
+	w.RegisterActivityWithOptions(slotTask, activity.RegisterOptions{Name: slotActivity})
+	if r.Sweep(); ctx.Err() == nil {
+		if err := w.Start(); err != nil {
+			return err
+		}
+	}
+	o.Ready(listener.Addr().String())
+	for flush := time.Tick(time.Minute); err == nil && ctx.Err() == nil; {
+		r.Flush(ctx)
+		select {
+		case err = <-fatal:
+		case <-flush:
+		case <-ctx.Done():
+		}
+	}
+	w.Stop()
+	j.running.Wait() // those that the drain has cut short end their commands and remove their clones
+	return err
+}
+
+// deliver is the activity. A job that fails by its own work is a result, as another try would only spend more.
+func (j *jobs) deliver(ctx context.Context, t fleet.Task) (fleet.Result, error) {
+	j.running.Add(1)
+	defer j.running.Done()
+	defer j.meters.begin()()
+	beating, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() { // which is also how a cancellation arrives
+		for beat := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / 4); beating.Err() == nil; <-beat {
+			activity.RecordHeartbeat(ctx)
+		}
+	}()
+	r, err := j.Deliver(ctx, t)
+	j.meters.count(r, err)
+	j.Done(r, err)
+	if m := r.Metadata; err == nil {
+		return fleet.Result{
+			Task: t.ID, Agent: r.Agent, Outcome: m.Outcome, Branch: m.Branch, Commit: m.Commit, Verified: m.Verified,
+			Session: r.Session, Worker: j.name, Tokens: m.Tokens, Cost: m.Cost,
+		}, nil
+	} else if ctx.Err() != nil {
+		return fleet.Result{}, ctx.Err()
+	}
+	message := clip.Line(j.Redact(err.Error()), 300)
+	if r.Session != "" { // a provider's error may quote the conversation
+		message = "see session " + r.Session + " and the log of " + j.name
+	}
+	_, hopeless := errors.AsType[fleet.Hopeless](err)
+	return fleet.Result{}, temporal.NewApplicationErrorWithOptions(message, "job", temporal.ApplicationErrorOptions{NonRetryable: hopeless})
+}
