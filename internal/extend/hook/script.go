@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -70,8 +71,8 @@ func (h Host) input(s Script, m Moment, args map[string]any) []byte {
 // ask runs the script. A runner gives a command no input and one output, so the line brings the first and marks where stderr starts.
 func (h Host) ask(ctx context.Context, s Script, m Moment, args map[string]any) (Reply, error) {
 	mark := rand.Text()
-	line := fmt.Sprintf(`export TENON_PROJECT_DIR=%s CLAUDE_PROJECT_DIR=%[1]s; { said=$("$BASH" -c %s 2>&1 >&3 3>&- < <(printf %%s %s)); code=$?; } 3>&1; printf '\n%s\n%%s' "$said"; exit $code`,
-		argv.Quote(h.Root), argv.Quote(s.Command), argv.Quote(string(h.input(s, m, args))), mark)
+	line := fmt.Sprintf(`export TENON_PROJECT_DIR=%s CLAUDE_PROJECT_DIR=%[1]s TENON_HOOK_DIR=%s; { said=$("$BASH" -c %s 2>&1 >&3 3>&- < <(printf %%s %s)); code=$?; } 3>&1; printf '\n%s\n%%s' "$said"; exit $code`,
+		argv.Quote(h.Root), argv.Quote(filepath.Dir(s.File)), argv.Quote(s.Command), argv.Quote(string(h.input(s, m, args))), mark)
 	run, err := h.Run(ctx, s, line, m.Writes)
 	stdout, stderr, _ := strings.Cut(string(run.Output), "\n"+mark+"\n")
 	switch stderr = strings.TrimSpace(stderr); {
