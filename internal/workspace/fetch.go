@@ -1,0 +1,49 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+const fetchTimeout = 2 * time.Minute
+
+// ReadRemote fetches one commit of another repository, by default its HEAD, and passes its files to read
+// as a tar. Nothing is checked out, and of the repository's settings none applies.
+func (w *Workspace) ReadRemote(ctx context.Context, url, ref string, read func(tar io.Reader) error) error {
+	dir, err := os.MkdirTemp("", "tenon-remote-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, errors.New("git took over two minutes to fetch it; clone it yourself, and name the folder"))
+	defer cancel()
+	git := func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir=.", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false", "-c", "core.eol=lf"}, args...)...)
+		cmd.Dir, cmd.Env, cmd.WaitDelay = dir, slices.Concat(w.env, []string{"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file"}), time.Second
+		return cmd
+	}
+	for _, args := range [][]string{{"init", "-q", "--bare", "--template="}, {"fetch", "-q", "--depth=1", "--no-tags", "--no-auto-gc", "--", url, cmp.Or(ref, "HEAD")}} {
+		if _, err := output(ctx, git(args...), args[0]); err != nil {
+			return err
+		}
+	}
+	archive := git("archive", "--format=tar", "FETCH_HEAD")
+	tar, err := archive.StdoutPipe()
+	if err == nil {
+		err = archive.Start()
+	}
+	if err != nil {
+		return err
+	}
+	if err = read(tar); err != nil {
+		cancel()
+	}
+	_, _ = io.Copy(io.Discard, tar) // its padding
+	return cmp.Or(err, archive.Wait())
+}
