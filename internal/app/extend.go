@@ -19,7 +19,7 @@ import (
 // Skills returns the user's skills and prompt files, and the project's, which come first.
 func (s *Site) Skills() (skills []skill.Skill, warnings []string) {
 	home, root := s.Folders.Home, s.Workspace.Root
-	var folders []skill.Folder
+	folders := s.bundleSkills()
 	for _, name := range []string{".claude", ".agents", ".tenon"} {
 		if home != "" {
 			folders = append(folders, skill.Folder{Path: filepath.Join(home, name)})
@@ -88,10 +88,11 @@ func (a *assembly) extend() error {
 	if a.scripts = users; a.trusts("the project's hooks", claimsOf(projects)) {
 		a.scripts, skipped = append(a.scripts, projects...), append(skipped, skippedToo...)
 	}
-	if len(skipped) > 0 {
+	bundled, bundleErr := a.bundleHooks()
+	if a.scripts = append(a.scripts, bundled...); len(skipped) > 0 {
 		a.warn("Tenon has no such hooks, so these of Claude Code's do not run: " + strings.Join(skipped, ", "))
 	}
-	if err = errors.Join(err, projectErr); err != nil {
+	if err = errors.Join(err, projectErr, bundleErr); err != nil {
 		return fmt.Errorf("%w; mend it or, if it is Claude Code's, pass --no-claude-hooks", err)
 	}
 	return nil

@@ -79,7 +79,7 @@ func (s *Site) Configure() error {
 		return err
 	}
 	sources := s.sources()
-	sources.Trusts = s.trusted
+	sources.Trusts, sources.Rules = s.trusted, s.bundleRules()
 	var warning string
 	s.Settings, warning, err = config.Load(sources)
 	if s.profile != nil {
@@ -106,9 +106,17 @@ func (s *Site) Mode() policy.Mode {
 	return cmp.Or(policy.Mode(s.Settings.Mode), policy.AcceptEdits)
 }
 
-// Policy returns the policy that a new session would have. A rule that cannot be
-// read is an error, since leaving it out could allow what it denies.
+// Policy returns the policy that a new session would have.
 func (s *Site) Policy() (*policy.Policy, error) {
+	p, err := rulesOf(s.Settings)
+	p.Mode, p.Yes, p.Places, p.Repo = s.Mode(), s.Yes, s.places(), s.Workspace
+	p.Approved = func() []policy.Rule { return s.Approved("") }
+	return p, err
+}
+
+// rulesOf returns a policy that has only the rules. One that cannot be read is an error,
+// since leaving it out could allow what it denies.
+func rulesOf(s config.Settings) (*policy.Policy, error) {
 	var errs []error
 	parse := func(written []config.Rule) (rules []policy.Rule) {
 		for _, w := range written {
@@ -121,15 +129,10 @@ func (s *Site) Policy() (*policy.Policy, error) {
 		}
 		return rules
 	}
-	for _, glob := range s.Settings.Protect {
+	for _, glob := range s.Protect {
 		errs = append(errs, policy.CheckProtect(glob))
 	}
-	p := &policy.Policy{
-		Protect: s.Settings.Protect,
-		Mode:    s.Mode(), Yes: s.Yes, Places: s.places(), Repo: s.Workspace,
-		Allow: parse(s.Settings.Allow), Ask: parse(s.Settings.Ask), Deny: parse(s.Settings.Deny),
-		Approved: func() []policy.Rule { return s.Approved("") },
-	}
+	p := &policy.Policy{Protect: s.Protect, Allow: parse(s.Allow), Ask: parse(s.Ask), Deny: parse(s.Deny)}
 	return p, errors.Join(errs...)
 }
 

@@ -38,7 +38,7 @@ func (a *assembly) startRunner() {
 // equip makes the toolbox.
 func (a *assembly) equip() {
 	a.policy.Readable = []string{a.Resolve(string(a.log.Blobs)), a.worktrees().PatchesOf(a.log.ID)}
-	a.policy.Readable = append(a.policy.Readable, a.Resolve(a.Folders.Skills()))
+	a.policy.Readable = append(a.policy.Readable, a.Resolve(a.Folders.Skills()), a.Resolve(a.Folders.Bundles()))
 	a.policy.Fetched, a.policy.Approved = a.taint.Repeats, func() []policy.Rule { return a.Approved(a.root.log.ID) }
 	guard := &session.Guard{Policy: a.policy, Consent: a.Consent, Level: a.level, Questions: a.questions}
 	if a.Settings.ApprovalReviewer {

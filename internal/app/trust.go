@@ -10,7 +10,7 @@ import (
 func (s *Site) Claims() (claims []string, err error) {
 	for _, source := range []func() ([]string, error){
 		func() ([]string, error) { return config.Claims(s.ProjectFile()) },
-		s.hookClaims, s.pluginClaims,
+		s.hookClaims, s.pluginClaims, s.bundleClaims,
 		s.serverClaims,
 	} {
 		more, err := source()

@@ -45,6 +45,9 @@ func (f Folders) Hooks() string { return filepath.Join(f.Config, "hooks.json") }
 // Plugins returns the folder of the user's own plugins.
 func (f Folders) Plugins() string { return filepath.Join(f.Config, "plugins") }
 
+// Bundles returns the folder of the user's own bundles.
+func (f Folders) Bundles() string { return filepath.Join(f.Config, "bundles") }
+
 // FleetFile returns the path of the fleet's settings.
 func (f Folders) FleetFile() string { return filepath.Join(f.Config, "fleet.yaml") }
 
@@ -96,7 +99,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.FleetFile(), f.Fleet(), f.Hooks(), f.Plugins(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+	return []string{f.UserFile(), f.Agents(), f.FleetFile(), f.Fleet(), f.Hooks(), f.Plugins(), f.Bundles(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
 		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
 }
 

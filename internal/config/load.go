@@ -17,6 +17,8 @@ type Sources struct {
 	ProjectFile string
 	Trusts      func(claims []string) bool
 	UserFile    string
+	// Rules are those of bundles.
+	Rules []RuleFile
 }
 
 // Value returns what a flag, or else a variable, sets key to.
@@ -50,15 +52,21 @@ func Load(from Sources) (s Settings, warning string, err error) {
 	if err := errors.Join(userErr, projectErr, variableErr, flagErr); err != nil {
 		return s, "", err
 	}
-	if claims := project.claims(); len(claims) > 0 && !from.Trusts(claims) {
-		warning = fmt.Sprintf("ignored %s in %s, which is not trusted as it stands: see tenon policy trust, or pass --trust-project",
-			strings.Join(project.dropTrusted(), ", "), from.ProjectFile)
+	warnings := []string{from.distrust(&project, from.ProjectFile)}
+	layers := []*layer{&user, &project, &variables, &flags}
+	for _, file := range from.Rules {
+		rules, err := file.read()
+		if err != nil {
+			return s, "", err
+		} else if layers = append(layers, &rules); file.Foreign {
+			warnings = append(warnings, from.distrust(&rules, file.Path))
+		}
 	}
 	if !from.Given("provider") && variables.BaseURL+flags.BaseURL != "" {
 		// A one-off address must not get the key of the provider in a file.
 		user.Provider, project.Provider = "", ""
 	}
-	for _, l := range []layer{user, project, variables, flags} {
+	for _, l := range layers {
 		// A variable's address goes with a flag's provider, as both are given for this once.
 		other := s.Provider != "" || s.BaseURL != "" && variables.BaseURL == ""
 		if other && l.Provider != "" && !strings.EqualFold(l.Provider, s.Provider) {
@@ -74,7 +82,15 @@ func Load(from Sources) (s Settings, warning string, err error) {
 			*rules = append(*rules, Rule{Text: text, Source: "this session"})
 		}
 	}
-	return s, warning, nil
+	return s, strings.Join(slices.DeleteFunc(warnings, func(w string) bool { return w == "" }), "; "), nil
+}
+
+// distrust drops what a project's file is not trusted with, and returns a warning if there is any.
+func (s Sources) distrust(l *layer, path string) string {
+	if claims := l.claims(); len(claims) == 0 || s.Trusts(claims) {
+		return ""
+	}
+	return fmt.Sprintf("ignored %s in %s, which is not trusted as it stands: see tenon policy trust, or pass --trust-project", strings.Join(l.dropTrusted(), ", "), path)
 }
 
 // A layer is the settings of one source, with the fields that it sets.

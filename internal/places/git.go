@@ -13,7 +13,7 @@ import (
 func GitControls() []string { return []string{"hooks", "config", "config.worktree", "commondir"} }
 
 // Settings names what in a project's .tenon decides how calls are judged.
-func Settings() []string { return []string{"config.yaml", "hooks.json", "plugins"} }
+func Settings() []string { return []string{"config.yaml", "hooks.json", "plugins", "bundles"} }
 
 // Protected returns the files and folders of the project that no call may write.
 // Some may not exist, and must then not be made. It reads the git folders to find

@@ -101,7 +101,7 @@ func (c *call) npx(args []string) {
 
 // tenon handles Tenon's own command line, through which a model could widen its own rights.
 func (c *call) tenon() {
-	const guarded argv.List = "policy/trust policy/revoke settings/set settings/unset settings/key"
+	const guarded argv.List = "policy/trust policy/revoke settings/set settings/unset settings/key bundle/install bundle/upgrade bundle/uninstall"
 	c.other()
 	for _, tail := range argv.Verbs(c.args) {
 		for _, rest := range argv.Verbs(tail[1:]) {
