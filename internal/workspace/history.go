@@ -2,11 +2,9 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -67,18 +65,15 @@ func (w *Workspace) FilesAt(ctx context.Context, commit, folder string) (map[str
 	var names, ids []string
 	for _, line := range records(listing) { // "MODE blob ID\tPATH"
 		if head, name, _ := strings.Cut(line, "\t"); strings.HasPrefix(head, "100") {
-			names, ids = append(names, path.Base(name)), append(ids, strings.Fields(head)[2]+"\n")
+			names, ids = append(names, path.Base(name)), append(ids, strings.Fields(head)[2])
 		}
 	}
-	rest, err := w.git(ctx, gitCall{stdin: strings.Join(ids, "")}, "cat-file", "--batch=%(objectsize)")
+	contents, err := w.Contents(ctx, ids...)
 	files := map[string][]byte{}
-	for _, name := range names {
-		head, body, _ := strings.Cut(rest, "\n")
-		size, bad := strconv.Atoi(head)
-		if bad != nil || size >= len(body) {
-			return nil, errors.Join(err, fmt.Errorf("git has no content for %s in %.12s", name, commit))
+	for i, content := range contents {
+		if files[names[i]] = content; content == nil {
+			return nil, fmt.Errorf("git has no content for %s in %.12s", names[i], commit)
 		}
-		files[name], rest = []byte(body[:size]), body[size+1:]
 	}
 	return files, err
 }

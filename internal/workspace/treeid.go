@@ -13,7 +13,7 @@ import (
 // recordPaths hold the records of the work. A tree id leaves them out, so that
 // writing down a receipt does not make it stale.
 var recordPaths = []string{
-	".tenon/memory", ".tenon/ledger", ".kaizen/metrics", "docs/plans",
+	".tenon/memory", ".tenon/ledger", ".tenon/handoff", ".kaizen/metrics", ".workflow/continuous-improvement", "docs/plans",
 	"feature_list.json", "PROGRESS.md", "session-handoff.md",
 }
 
@@ -32,16 +32,9 @@ func (w *Workspace) TreeID(ctx context.Context) (string, error) {
 // treeID stages the working files in a copy of the index, without storing them.
 // It also returns the call under which git reads the repository safely.
 func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err error) {
-	if safe, err = w.withoutFilters(ctx); err != nil {
-		return "", safe, err
-	}
-	temp, err := w.copyIndex(ctx)
-	if err != nil {
-		return "", safe, err
-	}
+	safe, call, temp, err := w.stageCopy(ctx, IsRecord)
 	defer os.RemoveAll(temp)
-	call := gitCall{options: safe.options, env: append(slices.Clone(safe.env), "GIT_INDEX_FILE="+filepath.Join(temp, "index"))}
-	if err := w.stage(ctx, call); err != nil {
+	if err != nil {
 		return "", safe, err
 	}
 	call.env = append(call.env, "GIT_OBJECT_DIRECTORY="+temp)
@@ -52,7 +45,20 @@ func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err er
 	return strings.TrimSpace(out), safe, err
 }
 
-func (w *Workspace) stage(ctx context.Context, call gitCall) error {
+// stageCopy returns a call that reads the repository safely, and one that also uses an index
+// of the working files. That is in temp, which the caller must remove.
+func (w *Workspace) stageCopy(ctx context.Context, leaveOut func(string) bool) (safe, staged gitCall, temp string, err error) {
+	if safe, err = w.withoutFilters(ctx); err == nil {
+		temp, err = w.copyIndex(ctx)
+	}
+	if err == nil {
+		staged = safe.withEnv("GIT_INDEX_FILE=" + filepath.Join(temp, "index"))
+		err = w.stage(ctx, staged, leaveOut)
+	}
+	return safe, staged, temp, err
+}
+
+func (w *Workspace) stage(ctx context.Context, call gitCall, leaveOut func(string) bool) error {
 	paths, err := w.differing(ctx, call)
 	if err != nil {
 		return err
@@ -63,7 +69,7 @@ func (w *Workspace) stage(ctx context.Context, call gitCall) error {
 	}
 	var files, entries strings.Builder
 	var repos []string
-	for _, path := range slices.DeleteFunc(paths, isRecord) {
+	for _, path := range slices.DeleteFunc(paths, leaveOut) {
 		if repo, ok := strings.CutSuffix(path, "/"); ok {
 			repos = append(repos, repo)
 		} else if s := stampOf(filepath.Join(w.Root, path)); s.size > maxHashedBytes {
@@ -73,7 +79,7 @@ func (w *Workspace) stage(ctx context.Context, call gitCall) error {
 		}
 	}
 	for _, entry := range tracked {
-		if isRecord(entry.path) {
+		if leaveOut(entry.path) {
 			entries.WriteString("0 " + entry.id + "\t" + entry.path + "\x00")
 		} else if entry.gitlink && isRepo(filepath.Join(w.Root, entry.path)) {
 			repos = append(repos, entry.path)
@@ -110,7 +116,8 @@ func (w *Workspace) linkID(ctx context.Context) (string, error) {
 	return tree, nil
 }
 
-func isRecord(path string) bool {
+// IsRecord reports whether a path from the root is among the records of the work.
+func IsRecord(path string) bool {
 	return slices.ContainsFunc(recordPaths, func(record string) bool {
 		rest, ok := strings.CutPrefix(path, record)
 		return ok && (rest == "" || rest[0] == '/')

@@ -24,6 +24,9 @@ func treeID(t *testing.T, dir string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if files, err := open(t, dir).Working(t.Context()); err != nil || files.Code().ID() != id {
+		t.Fatalf("the listing has the id %s, want %s: %v", files.Code().ID(), id, err)
+	}
 	return id
 }
 
