@@ -12,8 +12,10 @@ import (
 // or look elsewhere for such things.
 func GitControls() []string { return []string{"hooks", "config", "config.worktree", "commondir"} }
 
-// Settings names what in a project's .tenon decides how calls are judged.
-func Settings() []string { return []string{"config.yaml", "hooks.json", "plugins", "bundles"} }
+// Settings names what in a project's .tenon decides how calls are judged, and what counts as approved.
+func Settings() []string {
+	return []string{"config.yaml", "hooks.json", "plugins", "bundles", "ledger", "allowed_signers", "routes.json"}
+}
 
 // Protected returns the files and folders of the project that no call may write.
 // Some may not exist, and must then not be made. It reads the git folders to find

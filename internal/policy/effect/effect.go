@@ -134,6 +134,8 @@ func (c *call) dispatch() {
 		c.git()
 	case c.name == "tenon":
 		c.tenon()
+	case c.signsForTenon():
+		c.Floor = onlyPeople
 	case c.reads(), c.writes(), c.fetches(), c.formats(), c.interprets():
 	default:
 		c.other()

@@ -107,10 +107,28 @@ func (c *call) tenon() {
 		for _, rest := range argv.Verbs(tail[1:]) {
 			if guarded.Has(tail[0] + "/" + rest[0]) {
 				c.Floor = "changes Tenon's own rules, approvals, keys or trust"
+			} else if tail[0] == "gov" && forPeople(rest) {
+				c.Floor = onlyPeople
 			}
 		}
 	}
 	if argv.MayHave(c.args, "-y --yes --sandbox --trust-project --trust-hooks") {
 		c.grave("may start Tenon with wider rights")
 	}
+}
+
+const onlyPeople = "confirms, approves or accepts work, which only a person may do"
+
+// forPeople reports whether the arguments of tenon gov give a person's word, or lift the commit guard.
+func forPeople(args []string) bool {
+	return argv.List("approve accept").Has(args[0]) || args[0] == "gate" && argv.MayHave(args, "--confirm") ||
+		args[0] == "loop" && slices.Contains(args, "approve") || args[0] == "hooks" && slices.Contains(args, "uninstall")
+}
+
+// signsForTenon reports whether ssh-keygen would sign in the namespace of tenon gov.
+func (c *call) signsForTenon() bool {
+	has := func(end string) bool {
+		return slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasSuffix(arg, end) })
+	}
+	return c.name == "ssh-keygen" && has("sign") && has("tenon-gov")
 }
