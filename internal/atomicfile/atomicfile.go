@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,8 +29,8 @@ func UpdateAs(path string, perm fs.FileMode, change func(old []byte) ([]byte, er
 	if err := os.MkdirAll(filepath.Dir(path), perm|perm&0o444>>2); err != nil {
 		return err
 	}
-	lock := lockFor(path)
-	if err := lock.Lock(); err != nil {
+	lock, err := Lock(path)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -42,6 +43,12 @@ func UpdateAs(path string, perm fs.FileMode, change func(old []byte) ([]byte, er
 		return err
 	}
 	return maybe.WriteFile(path, data, perm)
+}
+
+// Lock waits until nobody else updates a path, whose folder must exist, and keeps them waiting until it is closed.
+func Lock(path string) (io.Closer, error) {
+	lock := lockFor(path)
+	return lock, lock.Lock()
 }
 
 // lockFor locks the folder where that is possible, which leaves no file behind.
