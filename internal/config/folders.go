@@ -93,6 +93,9 @@ func (f Folders) History() string { return filepath.Join(f.State, "history") }
 // Consent returns the file of approvals and trust.
 func (f Folders) Consent() string { return filepath.Join(f.State, "consent.json") }
 
+// Spent returns the folder that marks the approvals of loops which were used.
+func (f Folders) Spent() string { return filepath.Join(f.State, "spent") }
+
 // Keys returns the file that lists stored keys. It is not among the settings,
 // which people publish with their dotfiles.
 func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
@@ -100,7 +103,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
 	return []string{f.UserFile(), f.Agents(), f.FleetFile(), f.Fleet(), f.Hooks(), f.Plugins(), f.Bundles(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
-		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Keys()}
+		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Spent(), f.Keys()}
 }
 
 // ProjectFile returns the path of the settings of the project at root.

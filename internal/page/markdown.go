@@ -15,3 +15,12 @@ func Fenced(text string) string {
 	}
 	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
 }
+
+// Row returns texts as a line of a Markdown table.
+func Row(cells ...string) string {
+	row := "|"
+	for _, cell := range cells {
+		row += " " + Plain(cell) + " |"
+	}
+	return row + "\n"
+}
