@@ -1,0 +1,178 @@
+// Package guard judges what a change newly claims, from the records alone, and puts that check in git's hooks.
+package guard
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+
+	"tenon/internal/govern"
+	"tenon/internal/govern/fault"
+	"tenon/internal/govern/ledger"
+	"tenon/internal/govern/lifecycle"
+)
+
+// A Verdict is the judgement of a change.
+type Verdict struct {
+	// Judged are the ids of the features of which it claims something new.
+	Judged []string       `json:"judged"`
+	Faults []*fault.Fault `json:"faults"`
+}
+
+// A change is what an index holds beyond a commit.
+type change struct {
+	*lifecycle.Book
+	Verdict
+	// from is "" before the first commit.
+	index, from string
+}
+
+// Check judges the staged files against HEAD or, if the project has a base, against where
+// HEAD left that. The index is the one that git names to a hook, or "".
+func Check(ctx context.Context, p *govern.Project, index string) (Verdict, error) {
+	c := change{index: index, Verdict: Verdict{Judged: []string{}}}
+	err := c.check(ctx, p)
+	if bad, ok := errors.AsType[*fault.Fault](err); ok {
+		c.Faults, err = append(c.Faults, bad), nil
+	}
+	c.Faults = fault.Distinct(c.Faults)
+	return c.Verdict, err
+}
+
+func (c *change) check(ctx context.Context, p *govern.Project) (err error) {
+	if !p.Workspace.Repo {
+		return errNoRepo
+	}
+	if c.from, err = startOf(ctx, p); err != nil {
+		return err
+	} else if p, err = p.Staged(ctx, c.index); err != nil {
+		return err
+	} else if c.Book, err = lifecycle.Open(p); err != nil {
+		return err
+	}
+	c.Strict = true
+	accepted, err := c.checkLedgers(ctx)
+	if err != nil {
+		return err
+	}
+	claimed, err := c.earlierClaims(ctx)
+	if err != nil {
+		return err
+	}
+	for _, f := range c.Features {
+		if accepted[f.ID] {
+			f.Status = govern.Accepted
+		} else if f.Status != govern.Passing && f.Status != govern.Accepted || claimed[claimOf(f)] {
+			continue
+		}
+		if err := c.judge(ctx, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func startOf(ctx context.Context, p *govern.Project) (string, error) {
+	if p.Base == "" {
+		return p.Workspace.Head(), nil
+	} else if _, err := p.Rules(); err != nil { // which says what to do about a base that git lacks
+		return "", err
+	}
+	base, err := p.Workspace.CommitOf(ctx, p.Base)
+	if err != nil {
+		return "", err
+	}
+	return p.Workspace.ForkPoint(ctx, base)
+}
+
+// A claim that a feature passes is also one about its command and paths.
+type claim struct{ id, status, terms string }
+
+func claimOf(f govern.Feature) claim {
+	if f.Status == govern.Passing {
+		return claim{f.ID, f.Status, lifecycle.Terms{Command: f.Command(), Paths: f.Paths}.Digest()}
+	}
+	return claim{id: f.ID, status: f.Status}
+}
+
+// earlierClaims has those of the commit that the change starts from, and of one that is being merged.
+func (c *change) earlierClaims(ctx context.Context) (map[claim]bool, error) {
+	claimed := map[claim]bool{}
+	if c.from == "" {
+		return claimed, nil
+	}
+	lists, err := c.Workspace.Contents(ctx, c.from+":"+govern.ListFile, "MERGE_HEAD:"+govern.ListFile)
+	for _, list := range lists {
+		features, _ := govern.ParseFeatures(list) // a list that could not be read claimed nothing
+		for _, f := range features {
+			claimed[claimOf(f)] = true
+		}
+	}
+	return claimed, err
+}
+
+// checkLedgers lets a change only add whole records. It returns the ids of the features that it adds an acceptance of.
+func (c *change) checkLedgers(ctx context.Context) (accepted map[string]bool, err error) {
+	isNew, err := c.changed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	accepted, read := map[string]bool{}, map[string]bool{"": true}
+	for _, file := range slices.Sorted(maps.Keys(isNew)) {
+		name := ledger.Of(file)
+		switch {
+		case file == govern.SignersFile, file == govern.RoutesFile:
+			c.Faults = append(c.Faults, fault.RulesChanged.New("git diff --cached "+c.from+" -- "+file, "the change alters %s", file))
+		case name != "" && !isNew[file]:
+			c.Faults = append(c.Faults, fault.BrokenLedger.New("git checkout "+c.from[:12]+" -- "+fault.Quote(file), "the change alters or removes %s, which is committed", file))
+		case !read[name]:
+			l, err := ledger.Read(c.Files, name)
+			if err != nil {
+				return nil, err
+			}
+			read[name], c.Faults = true, append(c.Faults, l.Faults...)
+			if id, err := url.PathUnescape(path.Base(name)); err == nil && path.Dir(name) == lifecycle.AcceptedLedgers {
+				accepted[id] = true
+			}
+		}
+	}
+	return accepted, nil
+}
+
+func (c *change) changed(ctx context.Context) (map[string]bool, error) {
+	if c.from != "" {
+		return c.Workspace.StagedSince(ctx, c.index, c.from, path.Dir(ledger.Folder))
+	}
+	files, err := c.Listing()
+	isNew := map[string]bool{}
+	for _, file := range files.From(ledger.Folder) {
+		isNew[file.Path] = true
+	}
+	return isNew, err
+}
+
+func (c *change) judge(ctx context.Context, f govern.Feature) error {
+	s, err := c.State(ctx, f.ID)
+	if err != nil {
+		return err
+	}
+	c.Judged, c.Faults = append(c.Judged, f.ID), append(c.Faults, s.Faults...)
+	switch {
+	case s.Status == govern.Accepted:
+		scope, err := c.ScopeID(s.Basis.Terms.Paths)
+		if s.Command() != s.Basis.Terms.Command {
+			c.Faults = append(c.Faults, fault.NotAccepted.New(govern.Edit(govern.ListFile), "%s was accepted with another command: %s", f.ID, s.Basis.Terms.Command))
+		} else if scope != s.Basis.Scope {
+			c.Faults = append(c.Faults, fault.Drift.New("tenon gov verify --feature "+fault.Quote(f.ID)+" --execute", "%s was accepted on other files than these", f.ID))
+		}
+		return err
+	case s.Unproven() != nil || f.Status == govern.Passing:
+		c.Faults = append(c.Faults, s.Unproven())
+	default:
+		c.Faults = append(c.Faults, fault.NotAccepted.New(s.Next().Command, "the change has %s as accepted, and no acceptance that holds", f.ID), s.Obstacle(""))
+	}
+	return nil
+}
