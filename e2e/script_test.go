@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,6 +45,10 @@ func TestScripts(t *testing.T) {
 				checkAccepted(t, server)
 			})
 			return nil
+		},
+		Condition: func(cond string) (bool, error) { // [lacks:PROGRAM], which CI never does
+			_, err := exec.LookPath(strings.TrimPrefix(cond, "lacks:"))
+			return err != nil && os.Getenv("TENON_TEST_TOOLS") == "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": repo, "examples": examples, "reply": reply, "tenon": tenon, "requests": requests, "session": session,

@@ -52,7 +52,7 @@ func withPicker(args []string) []string {
 }
 
 func (c chatOptions) run(cmd *cobra.Command, args []string, o runOptions, sys System) error {
-	for _, name := range []string{"json", "stdin", "ask", "live", "trace", "export", "bundle", "best-of", "parts", "jobs", "worktree", "pr"} {
+	for _, name := range []string{"json", "stdin", "ask", "live", "trace", "export", "bundle", "best-of", "parts", "jobs", "worktree", "pr", "feature"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for tenon run, not for the chat", name)
 		}

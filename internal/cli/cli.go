@@ -55,6 +55,7 @@ func Main(args []string, sys System) int {
 
 	sys.args = args
 	root := newRoot(sys)
+	root.AddCommand(newGov(sys, slices.Contains(args, "gov")))
 	root.SetArgs(withPort(withPicker(args)))
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok || err == nil {

@@ -25,6 +25,7 @@ type runOptions struct {
 	app.Options
 	json, stdin, ask bool
 	images           []string
+	feature          string
 	// live is the port of the page that watches the run, or -1 for none.
 	live int
 }
@@ -54,6 +55,7 @@ func (o *runOptions) register(cmd *cobra.Command, settings func(key string) bool
 	flags.BoolVarP(&o.Continue, "continue", "c", false, "take up this folder's latest session")
 	flags.StringVar(&o.Resume, "resume", "", "take up the session whose `ID` starts so")
 	flags.StringVar(&o.Dir, "cwd", "", "work in `DIR`")
+	flags.StringVar(&o.feature, "feature", "", "do the plan of the feature `ID` of tenon gov, and record its receipt")
 	flags.StringArrayVar(&o.images, "image", nil, "attach a picture from `FILE`; up to four")
 	flags.BoolVar(&o.stdin, "stdin", false, "wait for the end of stdin, however long it is silent")
 	flags.BoolVar(&o.json, "json", false, "print one JSON event a line")
@@ -111,7 +113,7 @@ func hide(flag *pflag.Flag) { flag.Hidden = true }
 
 // refuseEmpty keeps an unset shell variable from turning into a new session or an unchecked one.
 func refuseEmpty(cmd *cobra.Command, settings map[string]string) error {
-	for _, name := range []string{"resume", "attach", "verify", "cwd", "protect", "bundle", "export", "trace", "parts"} {
+	for _, name := range []string{"resume", "attach", "verify", "cwd", "protect", "bundle", "export", "trace", "parts", "feature"} {
 		if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()+settings[name]) == "" {
 			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
 		}
@@ -119,7 +121,7 @@ func refuseEmpty(cmd *cobra.Command, settings map[string]string) error {
 	return nil
 }
 
-func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
+func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) (err error) {
 	if err := refuseEmpty(cmd, o.Flags); err != nil {
 		return err
 	} else if o.Resume == pickSession || cmd.Flags().Changed("attach") {
@@ -134,6 +136,13 @@ func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) error {
 	}
 	v := newView(sys, o.json)
 	o.Env, o.Notify = sys.Env, func(message string) { v.note("tenon: %s", message) }
+	if o.feature != "" {
+		feature, refused := o.takeFeature(cmd.Context(), &task, v)
+		if refused != nil {
+			return refused
+		}
+		defer func() { err = feature.finish(cmd.Context(), v, err) }()
+	}
 	switch {
 	case task.Text != "":
 	case o.Parallel.Parts != "":

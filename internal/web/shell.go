@@ -24,7 +24,7 @@ func (s *Server) shell(w http.ResponseWriter, _ *http.Request) {
 				h.A(h.Class("button"), h.Href("#"), h.ID("new"), g.Text("New session")),
 				h.Input(h.Type("search"), h.ID("filter"), h.Placeholder("Filter"), h.Aria("label", "Filter the sessions")),
 				h.Div(h.ID("sessions")),
-				g.If(writable, h.Footer(h.A(h.Href(base+"/memory"), g.Text("Memory")), h.A(h.Href(base+"/fleet"), g.Text("Fleet"))))),
+				g.If(writable, h.Footer(h.A(h.Href(base+"/memory"), g.Text("Memory")), h.A(h.Href(base+"/board"), g.Text("Features")), h.A(h.Href(base+"/fleet"), g.Text("Fleet"))))),
 			h.Main(topBar(),
 				h.Div(h.ID("scroll"), h.TabIndex("0"), h.Aria("label", "Transcript"),
 					h.Div(h.ID("chat"), h.Button(h.ID("earlier"), h.Hidden(""), g.Text("Show earlier messages")), h.Div(h.ID("blocks"), h.Role("log")), h.Div(h.ID("live"))),

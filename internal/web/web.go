@@ -60,6 +60,7 @@ func Serve(at *loopback.Server, o Options) *Server {
 	})
 	if o.Watch == "" {
 		mux.HandleFunc("GET /memory", s.memory)
+		mux.HandleFunc("GET /board", s.board)
 		mux.HandleFunc("GET /fleet", s.fleet)
 	}
 	at.Serve(ctx, mux)
