@@ -84,6 +84,7 @@ linters:
             - {pkg: tenon/internal/otlp, desc: heavy libraries belong to tenon-fleet}
             - {pkg: tenon/internal/fleet/temporal, desc: heavy libraries belong to tenon-fleet}
             - {pkg: tenon/internal/fleet/vault, desc: heavy libraries belong to tenon-fleet}
+            - {pkg: tenon/internal/fleet/mailbox, desc: heavy libraries belong to tenon-fleet}
             - {pkg: go.opentelemetry.io, desc: heavy libraries belong to tenon-fleet}
         below-front-ends:
           list-mode: lax

@@ -10,6 +10,7 @@ import (
 
 	_ "tenon"
 	_ "tenon/internal/cli" // so that a change to the program voids cached test results
+	_ "tenon/internal/fleet/mailbox"
 	_ "tenon/internal/fleet/temporal"
 	_ "tenon/internal/fleet/vault"
 	"tenon/internal/gittest"

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -65,8 +66,8 @@ func (c *cluster) ask(args ...string) string {
 func (c *cluster) worker(home string, args ...string) (_ *exec.Cmd, address string) {
 	cmd := exec.Command(binary, append([]string{"fleet", "worker", "--temporal", c.address(), "--results", c.results}, args...)...)
 	cmd.Dir, cmd.Env = home, append(cleanEnv(home, c.world.server.URL), "TENON_TEMPORAL_HEARTBEAT_TIMEOUT=8s")
-	line := serve(c, cmd, "working;")
-	return cmd, line[strings.Index(line, "http://"):]
+	_, address, _ = strings.Cut(serve(c, cmd, "working;"), " are at ")
+	return cmd, address
 }
 
 func (c *cluster) submit(args ...string) *process {
@@ -221,10 +222,13 @@ func BenchmarkFleet(b *testing.B) {
 			count := max(50, 2*at)
 			c := newCluster(&world{b, b.TempDir(), b.TempDir(), modeltest.NewServer()})
 			defer c.world.server.Close()
-			worker, _ := c.worker(b.TempDir(), "--jobs", fmt.Sprint(at))
+			home := b.TempDir()
+			gittest.Sh(b, home, fmt.Sprintf("mkdir -p .config/tenon; echo 'hosts: {wide: {base_url: %q, api: chat, max_concurrent: 100}}' > .config/tenon/config.yaml", c.world.server.URL))
+			worker, _ := c.worker(home, "--jobs", fmt.Sprint(at), "--provider", "wide", "--model", "test-model")
 			// The first jobs wait for each other, so that as many are in hand as may be.
 			var arrived, loaded atomic.Int64
-			idle, all := resident(worker.Process.Pid), make(chan struct{})
+			all := make(chan struct{})
+			c.world.server.Add(slices.Repeat([]modeltest.Reply{call("sh", `{"command":"echo 1 > done.txt"}`)}, count+50)...)
 			c.jobs(count+50, func() {
 				if arrived.Add(1) == int64(at) {
 					loaded.Store(resident(worker.Process.Pid))
@@ -235,16 +239,15 @@ func BenchmarkFleet(b *testing.B) {
 			files, began := c.tasks(count, count, "j"), time.Now()
 			c.wait(c.submit(append(files, "--wait")...), 0)
 			b.ReportMetric(float64(count)/time.Since(began).Minutes(), "jobs/min")
-			b.ReportMetric(float64(idle)/1024, "MB-idle")
-			b.ReportMetric(float64(loaded.Load()-idle)/1024/float64(at), "MB/job")
+			b.ReportMetric(float64(loaded.Load())/1024, "MB")
 		})
 	}
 }
 
-// resident returns the kB of a process and all below it, with shared pages divided.
+// resident returns the kB that a process and all below it have for themselves, and so without their programs' code.
 func resident(pid int) (kB int64) {
 	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-	_, pss, _ := bytes.Cut(rollup, []byte("\nPss:"))
+	_, pss, _ := bytes.Cut(rollup, []byte("\nPss_Anon:"))
 	_, _ = fmt.Sscan(string(pss), &kB)
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {

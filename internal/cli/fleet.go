@@ -22,6 +22,7 @@ import (
 type Services struct {
 	Temporal func(ctx context.Context, c fleet.Temporal, apiKey string, logs io.Writer) (fleet.Cluster, error)
 	Vault    func(c fleet.Vault, token func() string) func(context.Context) (map[string]string, error)
+	Mail     func(source, password string) fleet.Mailbox
 	Spans    func(ctx context.Context, events io.Reader, address string, content bool) error
 }
 
@@ -86,7 +87,7 @@ func (flags *fleetFlags) addTemporal(cmd *cobra.Command) {
 func newFleet(sys System) *cobra.Command {
 	cmd := group("fleet", "Run agents that nobody watches, on one machine or many")
 	cmd.AddCommand(newFleetValidate(sys), newFleetProfiles(sys), newFleetRun(sys), newFleetSchedule(sys), newFleetStatus(sys),
-		newFleetSubmit(sys), newFleetWorker(sys), newFleetSmoke(sys))
+		newFleetSubmit(sys), newFleetWorker(sys), newFleetSmoke(sys), newFleetMailScan(sys))
 	return cmd
 }
 
@@ -131,7 +132,7 @@ func (f *fleetRun) runner(flags *fleetFlags, loud bool) (*fleet.Runner, error) {
 	if loud {
 		watch = (&view{stdout: io.Discard, stderr: f.Stderr}).show
 	}
-	r := f.Fleet(f.config, f.keys, func(message string) { f.report.warn("%s", message) }, watch)
+	r := f.Fleet(f.config, f.keys, func(message string) { f.warn("%s", message) }, watch)
 	r.NoMetrics = flags.noMetrics
 	return r, nil
 }

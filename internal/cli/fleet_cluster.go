@@ -164,14 +164,14 @@ func newFleetWorker(sys System) *cobra.Command {
 			return err
 		}
 		var mu sync.Mutex
-		o.Redact, o.Ready = f.redact, func(address string) { f.report.warn("working; health and metrics are at http://%s", address) }
+		o.Redact, o.Ready = f.redact, func(address string) { f.warn("working; health and metrics are at http://%s", address) }
 		o.Done = func(r fleet.Record, err error) {
 			mu.Lock()
 			defer mu.Unlock()
 			if r.Session != "" || err == nil {
 				f.show(r)
 			} else {
-				f.report.warn("%s", f.redact(err.Error()))
+				f.warn("%s", f.redact(err.Error()))
 			}
 		}
 		return f.failure(c.Work(f.ctx, r, o))

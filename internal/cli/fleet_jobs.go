@@ -86,7 +86,7 @@ type shownRecord struct {
 
 func (f *fleetRun) show(r fleet.Record) {
 	if r.Patch != "" {
-		f.report.warn("the work of %s is kept in %s", r.Metadata.Task, r.Patch)
+		f.warn("the work of %s is kept in %s", r.Metadata.Task, r.Patch)
 	}
 	_ = f.print(shownRecord{r, r.Outcome(), r.Report, r.Patch}, r.Line()) // a reader that has left must not stop the fleet
 }
@@ -153,7 +153,7 @@ func newFleetStatus(sys System) *cobra.Command {
 		for _, repo := range repos {
 			statuses, err := fleet.Statuses(repo, f.config.Profiles)
 			if err != nil {
-				f.report.warn("%v", err)
+				f.warn("%v", err)
 			}
 			all, lines = append(all, statuses...), append(lines, fmt.Sprintf("%s: %s", repo, clip.Count(len(statuses), "agent")))
 			for _, s := range statuses {

@@ -74,7 +74,7 @@ func (f *fleetRun) schedule(s fleet.Scheduler, once bool) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if well = false; !said[err.Error()] {
-			f.report.warn("%v", err)
+			f.warn("%v", err)
 		}
 		said[err.Error()] = true
 	}

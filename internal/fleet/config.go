@@ -20,6 +20,8 @@ type Config struct {
 	Profiles Profiles
 	// Hub is the address that progress is posted under, and Results the git remote that workers deliver to.
 	Hub, Results string
+	// Maildir and IMAP say where mail is, unless a flag does.
+	Maildir, IMAP string
 	// MaxTokens, unless it is 0, caps what any agent declares.
 	MaxTokens int
 	Vault     Vault
@@ -46,7 +48,7 @@ type Temporal struct {
 func ReadConfig(path string, getenv func(string) string) (c Config, err error) {
 	c.Profiles = stockProfiles()
 	sections := map[string]map[string]*string{
-		"hub": {"url": &c.Hub}, "results": {"remote": &c.Results},
+		"hub": {"url": &c.Hub}, "results": {"remote": &c.Results}, "mail": {"maildir": &c.Maildir, "imap": &c.IMAP},
 		"vault": {
 			"address": &c.Vault.Address, "mount": &c.Vault.Mount, "path": &c.Vault.Path, "role": &c.Vault.Role,
 			"auth_mount": &c.Vault.AuthMount, "jwt_file": &c.Vault.JWTFile, "ca": &c.Vault.CA,

@@ -14,10 +14,13 @@ import (
 
 // forbidden says why no call may touch a file in this way, if none may.
 func (j *judgement) forbidden(f file) string {
-	if !f.writes() {
+	name := j.show(f.path)
+	// No sandbox stands behind a tool, and these files hold the tokens by which a call is approved.
+	if !f.writes() && f.byTool && j.isOwn(f.path) && !j.isReadable(f.path) {
+		return "reads " + name + ", one of Tenon's own files"
+	} else if !f.writes() {
 		return ""
 	}
-	name := j.show(f.path)
 	if what := j.vital(strings.TrimSuffix(f.path, argv.Some)); what != "" && f.op >= effect.Move {
 		return "removes " + what
 	}
