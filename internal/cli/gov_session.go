@@ -12,7 +12,6 @@ import (
 	"tenon/internal/app"
 	"tenon/internal/govern"
 	"tenon/internal/govern/lifecycle"
-	"tenon/internal/workspace"
 )
 
 func (g *gov) sessions() *cobra.Command {
@@ -93,13 +92,12 @@ func (o *runOptions) takeFeature(ctx context.Context, task *event.Prompt, v *vie
 		return nil, errors.Join(err, r.site.Close())
 	}
 	if why := r.state.Gate(govern.GateConfirm).Fault; why != nil {
-		v.note("tenon: %s, and cannot be accepted without one", why.Message)
+		v.note("tenon: %s; before it can be accepted, a person must run %s", why.Message, why.Remedy)
 	}
-	root := r.site.Workspace.Root
-	o.Dir, o.Flags["verify"], task.Text = root, r.state.Command(), strings.TrimSpace(text+"\n\n"+task.Text)
+	o.Dir, o.Flags["verify"], task.Text = r.site.Workspace.Root, r.state.Command(), strings.TrimSpace(text+"\n\n"+task.Text)
 	v.watch = func(body event.Body) {
-		if receipt, ok := body.(event.Receipt); ok && receipt.Command == r.state.Command() && !receipt.Reused && !receipt.Imported &&
-			receipt.Dir == workspace.Display(root, root) {
+		receipt, ok := body.(event.Receipt)
+		if ok && receipt.Command == r.state.Command() && receipt.Dir == "." && !receipt.Imported && (!receipt.Reused || len(r.receipts) == 0) {
 			r.receipts = append(r.receipts, receipt)
 		}
 	}

@@ -77,6 +77,13 @@ func open(ctx context.Context, o Options, files ledger.Source, list func() (work
 	return p
 }
 
+// Meanwhile starts some work, and returns the function that waits for its result.
+func Meanwhile[T any](work func() (T, error)) func() (T, error) {
+	result := sync.OnceValues(work)
+	go result() //nolint:errcheck // the caller gets the error
+	return result
+}
+
 // TreeID returns the id of the files, less the records of the work.
 func (p *Project) TreeID() (string, error) { return p.treeID() }
 

@@ -61,7 +61,8 @@ func (l Listing) From(prefix string) Listing {
 }
 
 // Where returns the entries whose paths are to be kept.
-func (l Listing) Where(keep func(path string) bool) (kept Listing) {
+func (l Listing) Where(keep func(path string) bool) Listing {
+	kept := make(Listing, 0, len(l))
 	for _, e := range l {
 		if keep(e.Path) {
 			kept = append(kept, e)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // recordPaths hold the records of the work. A tree id leaves them out, so that
@@ -59,12 +61,11 @@ func (w *Workspace) stageCopy(ctx context.Context, leaveOut func(string) bool) (
 }
 
 func (w *Workspace) stage(ctx context.Context, call gitCall, leaveOut func(string) bool) error {
-	paths, err := w.differing(ctx, call)
-	if err != nil {
-		return err
-	}
-	tracked, err := w.index(ctx)
-	if err != nil {
+	index := sync.OnceValues(func() ([]indexEntry, error) { return w.index(ctx) })
+	go index() //nolint:errcheck // it is asked again once git has scanned the files
+	paths, scanErr := w.differing(ctx, call)
+	tracked, err := index()
+	if err = cmp.Or(scanErr, err); err != nil {
 		return err
 	}
 	var files, entries strings.Builder

@@ -13,6 +13,7 @@ import (
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/ledger"
 	"tenon/internal/govern/lifecycle"
+	"tenon/internal/workspace"
 )
 
 // A Verdict is the judgement of a change.
@@ -46,19 +47,31 @@ func (c *change) check(ctx context.Context, p *govern.Project) (err error) {
 	if !p.Workspace.Repo {
 		return errNoRepo
 	}
+	// The calls of git that do not depend on each other run side by side.
+	book := govern.Meanwhile(func() (*lifecycle.Book, error) {
+		staged, err := p.Staged(ctx, c.index)
+		if err != nil {
+			return nil, err
+		}
+		return lifecycle.Open(staged)
+	})
 	if c.from, err = startOf(ctx, p); err != nil {
 		return err
-	} else if p, err = p.Staged(ctx, c.index); err != nil {
+	}
+	earlier := govern.Meanwhile(func() (map[claim]bool, error) { return earlierClaims(ctx, p.Workspace, c.from) })
+	isNew, err := c.changed(ctx, p)
+	if err != nil {
 		return err
-	} else if c.Book, err = lifecycle.Open(p); err != nil {
+	} else if c.Book, err = book(); err != nil {
 		return err
 	}
 	c.Strict = true
-	accepted, err := c.checkLedgers(ctx)
+	govern.Meanwhile(c.Rules)
+	accepted, err := c.checkLedgers(isNew)
 	if err != nil {
 		return err
 	}
-	claimed, err := c.earlierClaims(ctx)
+	claimed, err := earlier()
 	if err != nil {
 		return err
 	}
@@ -99,12 +112,12 @@ func claimOf(f govern.Feature) claim {
 }
 
 // earlierClaims has those of the commit that the change starts from, and of one that is being merged.
-func (c *change) earlierClaims(ctx context.Context) (map[claim]bool, error) {
+func earlierClaims(ctx context.Context, w *workspace.Workspace, from string) (map[claim]bool, error) {
 	claimed := map[claim]bool{}
-	if c.from == "" {
+	if from == "" {
 		return claimed, nil
 	}
-	lists, err := c.Workspace.Contents(ctx, c.from+":"+govern.ListFile, "MERGE_HEAD:"+govern.ListFile)
+	lists, err := w.Contents(ctx, from+":"+govern.ListFile, "MERGE_HEAD:"+govern.ListFile)
 	for _, list := range lists {
 		features, _ := govern.ParseFeatures(list) // a list that could not be read claimed nothing
 		for _, f := range features {
@@ -115,11 +128,7 @@ func (c *change) earlierClaims(ctx context.Context) (map[claim]bool, error) {
 }
 
 // checkLedgers lets a change only add whole records. It returns the ids of the features that it adds an acceptance of.
-func (c *change) checkLedgers(ctx context.Context) (accepted map[string]bool, err error) {
-	isNew, err := c.changed(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (c *change) checkLedgers(isNew map[string]bool) (map[string]bool, error) {
 	accepted, read := map[string]bool{}, map[string]bool{"": true}
 	for _, file := range slices.Sorted(maps.Keys(isNew)) {
 		name := ledger.Of(file)
@@ -142,11 +151,11 @@ func (c *change) checkLedgers(ctx context.Context) (accepted map[string]bool, er
 	return accepted, nil
 }
 
-func (c *change) changed(ctx context.Context) (map[string]bool, error) {
+func (c *change) changed(ctx context.Context, p *govern.Project) (map[string]bool, error) {
 	if c.from != "" {
-		return c.Workspace.StagedSince(ctx, c.index, c.from, path.Dir(ledger.Folder))
+		return p.Workspace.StagedSince(ctx, c.index, c.from, path.Dir(ledger.Folder))
 	}
-	files, err := c.Listing()
+	files, err := p.Workspace.Staged(ctx, c.index)
 	isNew := map[string]bool{}
 	for _, file := range files.From(ledger.Folder) {
 		isNew[file.Path] = true

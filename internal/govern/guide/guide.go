@@ -10,6 +10,7 @@ import (
 	"tenon/internal/govern"
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/handoff"
+	"tenon/internal/govern/ledger"
 	"tenon/internal/govern/lifecycle"
 	"tenon/internal/govern/setup"
 	"tenon/internal/proof"
@@ -28,6 +29,9 @@ type Advice struct {
 // Next advises on the feature or session that is named, or else on the one in focus.
 func Next(ctx context.Context, p *govern.Project, feature, session string) (a Advice, err error) {
 	a.Focus = lifecycle.Focus{Kind: "project", Reason: "its records cannot be read"}
+	if p.Has(ledger.Folder) { // git scans the files while the records are read, and has ended on return
+		defer govern.Meanwhile(p.TreeID)() //nolint:errcheck // the error comes again where the id is needed
+	}
 	err = a.find(ctx, p, feature, session)
 	if bad, ok := errors.AsType[*fault.Fault](err); ok {
 		a.Step, err = lifecycle.Step{Command: bad.Remedy, Remedy: bad.Message + "."}, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/clip"
 	"tenon/internal/govern"
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/lifecycle"
@@ -101,7 +102,7 @@ func (f facts) risks() string {
 		}
 	}
 	if len(f.uncommitted) > 0 {
-		items.WriteString("- " + page.Plain("Not committed when this was written: "+strings.Join(f.uncommitted, ", ")) + "\n")
+		items.WriteString("- " + page.Plain("Not committed when this was written: "+clip.Line(strings.Join(f.uncommitted, ", "), 2000)) + "\n")
 	}
 	return "# Risks\n\n" + cmp.Or(items.String(), "The records show none.\n")
 }

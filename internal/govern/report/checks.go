@@ -67,29 +67,29 @@ func startedWith(gate string) func(*lifecycle.State) bool {
 }
 
 func (f facts) plans() finding {
-	return f.each("that is started and needs a plan", startedWith(govern.GatePlan), func(s *lifecycle.State) *fault.Fault {
+	return f.each("that is started and needs a plan", govern.GatePlan, startedWith(govern.GatePlan), func(s *lifecycle.State) *fault.Fault {
 		return cmp.Or(s.Gate(govern.GatePlan).Fault, s.ThinPlan())
 	})
 }
 
 func (f facts) confirmations() finding {
-	return f.each("that is started and needs a confirmation", startedWith(govern.GateConfirm), func(s *lifecycle.State) *fault.Fault {
+	return f.each("that is started and needs a confirmation", govern.GateConfirm, startedWith(govern.GateConfirm), func(s *lifecycle.State) *fault.Fault {
 		return s.Gate(govern.GateConfirm).Fault
 	})
 }
 
-func (f facts) claims() finding { return f.each("at all", listed, (*lifecycle.State).FalseClaim) }
+func (f facts) claims() finding { return f.each("at all", "", listed, (*lifecycle.State).FalseClaim) }
 
 func (f facts) commands() finding {
-	return f.each("at all", listed, func(s *lifecycle.State) *fault.Fault { return cmp.Or(asFault(s.Runnable()), s.WeakEvidence()) })
+	return f.each("at all", "", listed, func(s *lifecycle.State) *fault.Fault { return cmp.Or(asFault(s.Runnable()), s.WeakEvidence()) })
 }
 
 func (f facts) receipts() finding {
-	return f.each("that is started", started, (*lifecycle.State).Unproven)
+	return f.each("that is started", govern.GateVerify, started, (*lifecycle.State).Unproven)
 }
 
 func (f facts) approvals() finding {
-	return f.each("that was approved and accepted", func(s *lifecycle.State) bool {
+	return f.each("that was approved and accepted", govern.GateApprove, func(s *lifecycle.State) bool {
 		return s.Status == govern.Accepted && s.Gate(govern.GateApprove).Met
 	}, (*lifecycle.State).Unsigned)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,25 +84,20 @@ func (f finding) unless(faults ...*fault.Fault) finding {
 }
 
 // each passes if some features are among the chosen, and none of those has a fault. Nothing is earned by having none.
-func (f facts) each(what string, chosen func(*lifecycle.State) bool, faultOf func(*lifecycle.State) *fault.Fault) finding {
+// It cites what meets a gate or, for "", the list.
+func (f facts) each(what, gate string, chosen func(*lifecycle.State) bool, faultOf func(*lifecycle.State) *fault.Fault) finding {
 	var faults []*fault.Fault
 	var cited []string
 	for _, s := range f.states {
 		if chosen(s) {
-			faults, cited = append(faults, faultOf(s)), append(cited, fmt.Sprintf("%s is %s (%s)", s.ID, s.Status, lastPlace(s)))
+			listed := fmt.Sprintf("%s, and %s has it as %s with the command %s", s.Status, govern.ListFile, s.Claimed, s.Command())
+			faults, cited = append(faults, faultOf(s)), append(cited, s.ID+": "+cmp.Or(s.Gate(gate).Evidence, listed))
 		}
 	}
 	if len(cited) == 0 {
 		return fail("tenon gov next", "%s has no feature %s", govern.ListFile, what)
 	}
 	return cite("", cited).unless(faults...)
-}
-
-func lastPlace(s *lifecycle.State) string {
-	if len(s.Records) == 0 {
-		return govern.ListFile
-	}
-	return s.Records[len(s.Records)-1].Place()
 }
 
 func written(names ...string) func(facts) finding {

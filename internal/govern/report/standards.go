@@ -27,7 +27,7 @@ func (r Report) Standards() (all []Mapping) {
 		{"Tool Misuse and Exploitation", "", "", "Records do not limit tools. Tenon's policy does, but only for its own agent and for loops."},
 		{"Identity and Privilege Abuse", "signers approvals", "Approvals are signed with a person's key.", "An agent that can use that key can sign. Its own credentials are not managed."},
 		{"Agentic Supply Chain Vulnerabilities", "", "", "Models, tools and dependencies are not checked."},
-		{"Unexpected Code Execution", "commands confirmations", "A feature's command is confirmed with its plan, and runs only with --execute.", "What another agent runs is not seen."},
+		{"Unexpected Code Execution", "commands confirmations", "A feature's command is confirmed with its plan, and runs in the sandbox, only on request.", "It can run before it is confirmed. What another agent runs is not seen."},
 		{"Memory and Context Poisoning", "memory", "Memory whose evidence has changed is reported, and its text is not handed on.", "A false record with unchanged evidence passes."},
 		{"Insecure Inter-Agent Communication", "handoff", "A hand-off has hashes, and is bound to the files.", "It is not signed. Messages between running agents are not covered."},
 		{"Cascading Failures", "receipts ci", "A change cannot claim to pass without a receipt, and a loop runs once for each approval.", "Nothing watches deployed systems."},
