@@ -53,11 +53,11 @@ func (f Feature) RouteName() string { return cmp.Or(f.Route, "feature") }
 
 // Features reads the list, which is empty if there is none.
 func (p *Project) Features() ([]Feature, error) {
-	contents, err := p.Files.Read(ListFile)
+	content, err := p.Read(ListFile)
 	if err != nil {
 		return nil, err
 	}
-	return ParseFeatures(contents[0])
+	return ParseFeatures(content)
 }
 
 // ParseFeatures reads a list. It is lenient about types, as other tools write these lists too.
@@ -76,8 +76,9 @@ func ParseFeatures(data []byte) (features []Feature, err error) {
 	if !list.IsArray() {
 		return nil, bad(`%s must be of the form {"features": [...]}`, ListFile)
 	}
-	seen := map[string]bool{}
-	for i, entry := range list.Array() {
+	entries := list.Array()
+	features, seen := make([]Feature, 0, len(entries)), make(map[string]bool, len(entries))
+	for i, entry := range entries {
 		f := parseFeature(entry)
 		if f.ID == "" {
 			return nil, bad("%s: feature number %d has no id", ListFile, i+1)

@@ -43,15 +43,10 @@ func (p *Project) readRules(ctx context.Context) (Rules, error) {
 		return p.RulesAt(ctx, commit)
 	}
 	r, err := p.RulesAt(ctx, "HEAD")
-	if err != nil {
-		return r, err
-	}
-	pending, err := p.Files.Read(SignersFile, RoutesFile)
-	if err == nil && r.Signers == nil {
-		r.Signers = pending[0]
-	}
-	if err == nil && r.routes == nil {
-		r.routes = pending[1]
+	for name, content := range map[string]*[]byte{SignersFile: &r.Signers, RoutesFile: &r.routes} {
+		if err == nil && *content == nil {
+			*content, err = p.Read(name)
+		}
 	}
 	return r, err
 }

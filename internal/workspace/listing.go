@@ -19,7 +19,15 @@ type Listing []Entry
 
 // Working lists the working files as [Workspace.TreeID] counts them. Git need not hold their contents.
 func (w *Workspace) Working(ctx context.Context) (Listing, error) {
-	_, call, temp, err := w.stageCopy(ctx, func(string) bool { return false })
+	safe, err := w.withoutFilters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pending, err := w.unstaged(ctx, safe, func(string) bool { return false })
+	if err != nil || pending.files+pending.entries == "" {
+		return pending.tracked, err
+	}
+	call, temp, err := w.stage(ctx, safe, pending)
 	defer os.RemoveAll(temp)
 	if err != nil {
 		return nil, err
@@ -61,8 +69,7 @@ func (l Listing) From(prefix string) Listing {
 }
 
 // Where returns the entries whose paths are to be kept.
-func (l Listing) Where(keep func(path string) bool) Listing {
-	kept := make(Listing, 0, len(l))
+func (l Listing) Where(keep func(path string) bool) (kept Listing) {
 	for _, e := range l {
 		if keep(e.Path) {
 			kept = append(kept, e)

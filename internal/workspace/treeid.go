@@ -34,7 +34,14 @@ func (w *Workspace) TreeID(ctx context.Context) (string, error) {
 // treeID stages the working files in a copy of the index, without storing them.
 // It also returns the call under which git reads the repository safely.
 func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err error) {
-	safe, call, temp, err := w.stageCopy(ctx, IsRecord)
+	if safe, err = w.withoutFilters(ctx); err != nil {
+		return "", safe, err
+	}
+	pending, err := w.unstaged(ctx, safe, IsRecord)
+	if err != nil {
+		return "", safe, err
+	}
+	call, temp, err := w.stage(ctx, safe, pending)
 	defer os.RemoveAll(temp)
 	if err != nil {
 		return "", safe, err
@@ -47,26 +54,20 @@ func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err er
 	return strings.TrimSpace(out), safe, err
 }
 
-// stageCopy returns a call that reads the repository safely, and one that also uses an index
-// of the working files. That is in temp, which the caller must remove.
-func (w *Workspace) stageCopy(ctx context.Context, leaveOut func(string) bool) (safe, staged gitCall, temp string, err error) {
-	if safe, err = w.withoutFilters(ctx); err == nil {
-		temp, err = w.copyIndex(ctx)
-	}
-	if err == nil {
-		staged = safe.withEnv("GIT_INDEX_FILE=" + filepath.Join(temp, "index"))
-		err = w.stage(ctx, staged, leaveOut)
-	}
-	return safe, staged, temp, err
+// A staging is what would bring the index up to the working files, as input for update-index.
+type staging struct {
+	tracked        Listing
+	files, entries string
 }
 
-func (w *Workspace) stage(ctx context.Context, call gitCall, leaveOut func(string) bool) error {
-	index := sync.OnceValues(func() ([]indexEntry, error) { return w.index(ctx) })
+// unstaged scans the working files.
+func (w *Workspace) unstaged(ctx context.Context, safe gitCall, leaveOut func(string) bool) (staging, error) {
+	index := sync.OnceValues(func() (Listing, error) { return w.listing(ctx, gitCall{}) })
 	go index() //nolint:errcheck // it is asked again once git has scanned the files
-	paths, scanErr := w.differing(ctx, call)
+	paths, scanErr := w.differing(ctx, safe)
 	tracked, err := index()
 	if err = cmp.Or(scanErr, err); err != nil {
-		return err
+		return staging{}, err
 	}
 	var files, entries strings.Builder
 	var repos []string
@@ -80,26 +81,33 @@ func (w *Workspace) stage(ctx context.Context, call gitCall, leaveOut func(strin
 		}
 	}
 	for _, entry := range tracked {
-		if leaveOut(entry.path) {
-			entries.WriteString("0 " + entry.id + "\t" + entry.path + "\x00")
-		} else if entry.gitlink && isRepo(filepath.Join(w.Root, entry.path)) {
-			repos = append(repos, entry.path)
+		if leaveOut(entry.Path) {
+			entries.WriteString("0 " + entry.ID + "\t" + entry.Path + "\x00")
+		} else if entry.Mode == "160000" && isRepo(filepath.Join(w.Root, entry.Path)) {
+			repos = append(repos, entry.Path)
 		}
 	}
 	for _, repo := range repos {
 		id, err := w.nested(filepath.Join(w.Root, repo)).linkID(ctx)
 		if err != nil {
-			return err
+			return staging{}, err
 		}
 		entries.WriteString("160000 " + id + "\t" + repo + "\x00")
 	}
-	if call.stdin = files.String(); call.stdin != "" {
-		_, err = w.git(ctx, call, "update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
+	return staging{tracked, files.String(), entries.String()}, nil
+}
+
+// stage returns the call that uses a copy of the index with the staging done. That is in temp, which the caller must remove.
+func (w *Workspace) stage(ctx context.Context, safe gitCall, s staging) (call gitCall, temp string, err error) {
+	temp, err = w.copyIndex(ctx)
+	call = safe.withEnv("GIT_INDEX_FILE=" + filepath.Join(temp, "index"))
+	if s.files != "" && err == nil {
+		_, err = w.git(ctx, call.withStdin(s.files), "update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
 	}
-	if call.stdin = entries.String(); call.stdin != "" && err == nil {
-		_, err = w.git(ctx, call, "update-index", "-z", "--index-info")
+	if s.entries != "" && err == nil {
+		_, err = w.git(ctx, call.withStdin(s.entries), "update-index", "-z", "--index-info")
 	}
-	return err
+	return call, temp, err
 }
 
 // linkID returns what stands for this repository in the tree of the one around it.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/url"
 	"path"
 	"slices"
 
@@ -67,16 +66,19 @@ func (c *change) check(ctx context.Context, p *govern.Project) (err error) {
 	}
 	c.Strict = true
 	govern.Meanwhile(c.Rules)
-	accepted, err := c.checkLedgers(isNew)
-	if err != nil {
-		return err
-	}
+	unread := c.grownLedgers(isNew)
 	claimed, err := earlier()
 	if err != nil {
 		return err
 	}
+	return c.judgeAll(ctx, claimed, unread)
+}
+
+// judgeAll judges each new claim and acceptance, and then the chains that it has not read for those.
+func (c *change) judgeAll(ctx context.Context, claimed map[claim]bool, unread map[string]bool) error {
 	for _, f := range c.Features {
-		if accepted[f.ID] {
+		acceptances := ledger.Name(lifecycle.AcceptedLedgers, f.ID)
+		if unread[acceptances] {
 			f.Status = govern.Accepted
 		} else if f.Status != govern.Passing && f.Status != govern.Accepted || claimed[claimOf(f)] {
 			continue
@@ -84,6 +86,15 @@ func (c *change) check(ctx context.Context, p *govern.Project) (err error) {
 		if err := c.judge(ctx, f); err != nil {
 			return err
 		}
+		delete(unread, acceptances)
+		delete(unread, ledger.Name(lifecycle.FeatureLedgers, f.ID))
+	}
+	for _, name := range slices.Sorted(maps.Keys(unread)) {
+		l, err := ledger.Read(c.Files, name)
+		if err != nil {
+			return err
+		}
+		c.Faults = append(c.Faults, l.Faults...)
 	}
 	return nil
 }
@@ -127,9 +138,9 @@ func earlierClaims(ctx context.Context, w *workspace.Workspace, from string) (ma
 	return claimed, err
 }
 
-// checkLedgers lets a change only add whole records. It returns the ids of the features that it adds an acceptance of.
-func (c *change) checkLedgers(isNew map[string]bool) (map[string]bool, error) {
-	accepted, read := map[string]bool{}, map[string]bool{"": true}
+// grownLedgers returns the names of the ledgers that the change adds to. It may do nothing else to one.
+func (c *change) grownLedgers(isNew map[string]bool) map[string]bool {
+	grown := map[string]bool{}
 	for _, file := range slices.Sorted(maps.Keys(isNew)) {
 		name := ledger.Of(file)
 		switch {
@@ -137,18 +148,11 @@ func (c *change) checkLedgers(isNew map[string]bool) (map[string]bool, error) {
 			c.Faults = append(c.Faults, fault.RulesChanged.New("git diff --cached "+c.from+" -- "+file, "the change alters %s", file))
 		case name != "" && !isNew[file]:
 			c.Faults = append(c.Faults, fault.BrokenLedger.New("git checkout "+c.from[:12]+" -- "+fault.Quote(file), "the change alters or removes %s, which is committed", file))
-		case !read[name]:
-			l, err := ledger.Read(c.Files, name)
-			if err != nil {
-				return nil, err
-			}
-			read[name], c.Faults = true, append(c.Faults, l.Faults...)
-			if id, err := url.PathUnescape(path.Base(name)); err == nil && path.Dir(name) == lifecycle.AcceptedLedgers {
-				accepted[id] = true
-			}
+		case name != "":
+			grown[name] = true
 		}
 	}
-	return accepted, nil
+	return grown
 }
 
 func (c *change) changed(ctx context.Context, p *govern.Project) (map[string]bool, error) {
