@@ -15,7 +15,7 @@ import (
 )
 
 // Version is the release that this code leads up to.
-const Version = "0.1.0"
+var Version = "0.1.0"
 
 // ProjectServers returns the path of the project's list of MCP servers.
 func (s *Site) ProjectServers() string { return filepath.Join(s.Workspace.Root, ".mcp.json") }

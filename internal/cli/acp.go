@@ -16,7 +16,7 @@ func newACP(sys System) *cobra.Command {
 			if isTerminal(sys.Stdin) {
 				report{System: sys}.warn("this command is for an editor to start; for a chat, run tenon alone")
 			}
-			acp.Serve(cmd.Context(), acp.Options{Options: o, Version: version, In: sys.Stdin, Out: sys.Stdout, Log: sys.Stderr})
+			acp.Serve(cmd.Context(), acp.Options{Options: o, Version: app.Version, In: sys.Stdin, Out: sys.Stdout, Log: sys.Stderr})
 		},
 	}
 	addChatSettings(cmd.Flags(), &o)

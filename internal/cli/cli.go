@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,8 +19,6 @@ import (
 
 	"tenon/internal/app"
 )
-
-const version = app.Version
 
 // Exit codes.
 const (
@@ -55,7 +54,6 @@ func Main(args []string, sys System) int {
 
 	sys.args = args
 	root := newRoot(sys)
-	root.AddCommand(newGov(sys, slices.Contains(args, "gov")))
 	root.SetArgs(withPort(withPicker(args)))
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok || err == nil {
@@ -99,13 +97,17 @@ func newRoot(sys System) *cobra.Command {
 	})
 	c.register(root, &o)
 	root.Flags().BoolVarP(&headless, "print", "p", false, "the same as tenon run")
+	help, usage, complete := root.HelpFunc(), root.UsageFunc(), sync.OnceFunc(func() { completeHelp(root) })
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) { complete(); help(cmd, args) })
+	root.SetUsageFunc(func(cmd *cobra.Command) error { complete(); return usage(cmd) })
 	root.SetOut(sys.Stdout)
 	root.SetErr(sys.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(sys), newDemo(sys), newWeb(sys), newACP(sys), newDesktop(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
-		newUndo(sys), newDiff(sys), newMemory(sys), newFleet(sys), newSpans(sys), newMCP(sys), newBundle(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys))
+		newUndo(sys), newDiff(sys), newMemory(sys), newFleet(sys), newSpans(sys), newMCP(sys), newBundle(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys),
+		newGov(sys, slices.Contains(sys.args, "gov")))
 	return root
 }
 
@@ -114,9 +116,9 @@ func fullVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, s := range info.Settings {
 			if s.Key == "vcs.revision" {
-				return fmt.Sprintf("%s (%.12s)", version, s.Value)
+				return fmt.Sprintf("%s (%.12s)", app.Version, s.Value)
 			}
 		}
 	}
-	return version
+	return app.Version
 }

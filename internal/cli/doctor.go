@@ -76,13 +76,17 @@ func examine(ctx context.Context, site *app.Site) []finding {
 	if keysErr == nil {
 		stored, keysErr = keys.List()
 	}
+	records, recordsErr := site.MemoryStore()
+	host, providerErr := site.CheckProvider(ctx)
 	return []finding{
 		check("version", fullVersion(), nil),
 		check("settings", site.Folders.UserFile(), settingsErr, site.Warnings...),
-		check("state", site.Folders.State, nil),
+		check("sessions", site.Folders.Sessions(), site.CheckState()),
+		check("memory", records, recordsErr, "yours is in "+site.Folders.Memory()),
+		check("provider", host, providerErr),
 		git,
 		check("shell", shell, shellErr),
 		check("sandbox", backend.Name, sandboxErr, backend.Weaker...),
-		check("keys", fmt.Sprintf("%d stored; place for new ones: %s", len(stored), keys.Place), keysErr),
+		check("keys", fmt.Sprintf("%d stored; place for new ones: %s", len(stored), keys.Place), keysErr, keys.Advice()...),
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"tenon/internal/app"
 	"tenon/internal/mcpserver"
 )
 
@@ -15,7 +16,7 @@ func newMCP(sys System) *cobra.Command {
 }
 
 func newMCPServe(sys System) *cobra.Command {
-	o := mcpserver.Options{Env: sys.Env, Version: version}
+	o := mcpserver.Options{Env: sys.Env, Version: app.Version}
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve a repository's memory over MCP, on stdin and stdout", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

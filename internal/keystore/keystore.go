@@ -132,6 +132,18 @@ func (s Store) Delete(variable string) error {
 	})
 }
 
+// Advice says why no key could be stored in the keyring, if that is the place for one.
+func (s Store) Advice() []string {
+	if s.Place != Keyring {
+		return nil
+	}
+	_, err := s.keyring(func() (string, error) { return keyring.Get(service("none"), s.account) })
+	if err == nil || errors.Is(err, keyring.ErrNotFound) {
+		return nil
+	}
+	return []string{err.Error(), "Give keys in variables, or set TENON_KEYSTORE=file to keep them in a file that only you can read."}
+}
+
 func service(variable string) string { return "tenon " + variable }
 
 func (Store) keyring(call func() (string, error)) (string, error) {

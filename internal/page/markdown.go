@@ -11,7 +11,7 @@ func Plain(text string) string { return markup.Replace(strings.Join(strings.Fiel
 func Fenced(text string) string {
 	fence := "```"
 	for strings.Contains(text, fence) {
-		fence += "`"
+		fence = strings.Repeat("`", len(fence)+1)
 	}
 	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
 }
