@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
-	"slices"
 	"time"
 )
 
@@ -23,17 +21,13 @@ func (w *Workspace) ReadRemote(ctx context.Context, url, ref string, read func(t
 	defer os.RemoveAll(dir)
 	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, errors.New("git took over two minutes to fetch it; clone it yourself, and name the folder"))
 	defer cancel()
-	git := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir=.", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false", "-c", "core.eol=lf"}, args...)...)
-		cmd.Dir, cmd.Env, cmd.WaitDelay = dir, slices.Concat(w.env, []string{"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file"}), time.Second
-		return cmd
-	}
-	for _, args := range [][]string{{"init", "-q", "--bare", "--template="}, {"fetch", "-q", "--depth=1", "--no-tags", "--no-auto-gc", "--", url, cmp.Or(ref, "HEAD")}} {
-		if _, err := output(ctx, git(args...), args[0]); err != nil {
+	gitDir := "--git-dir=" + dir
+	for _, args := range [][]string{{gitDir, "init", "-q", "--bare", "--template="}, {gitDir, "fetch", "-q", "--depth=1", "--no-tags", "--no-auto-gc", "--", url, cmp.Or(ref, "HEAD")}} {
+		if _, err := reach(ctx, w.env, args...); err != nil {
 			return err
 		}
 	}
-	archive := git("archive", "--format=tar", "FETCH_HEAD")
+	archive := remoteGit(ctx, w.env, gitDir, "-c", "core.autocrlf=false", "-c", "core.eol=lf", "archive", "--format=tar", "FETCH_HEAD")
 	tar, err := archive.StdoutPipe()
 	if err == nil {
 		err = archive.Start()

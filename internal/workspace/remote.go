@@ -11,13 +11,17 @@ import (
 
 // reach runs git on a remote with the user's credentials, and with nobody to ask for more.
 func reach(ctx context.Context, env []string, args ...string) (string, error) {
+	return output(ctx, remoteGit(ctx, env, args...), args[slices.IndexFunc(args, func(arg string) bool { return arg[0] != '-' })])
+}
+
+func remoteGit(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)...)
 	cmd.Env = append(slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
 	}), "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh")
 	cmd.WaitDelay = time.Second // for its helpers, once it has been killed
-	return output(ctx, cmd, args[slices.IndexFunc(args, func(arg string) bool { return arg[0] != '-' })])
+	return cmd
 }
 
 // Clone copies the default branch of a repository into dir.
