@@ -149,6 +149,18 @@ func TestManyMCPServersCostLittle(t *testing.T) {
 		}
 		w.run(0, "mcp", "list")
 	}
+
+	for i := range 50 {
+		path := filepath.Join(w.dir, ".claude", "skills", fmt.Sprint("skill-", i), "SKILL.md")
+		w.must(os.MkdirAll(filepath.Dir(path), 0o755))
+		w.must(os.WriteFile(path, []byte("---\ndescription: "+strings.Repeat("Use it for this. ", 30)+"\n---\nBody\n"), 0o644))
+	}
+	w.ask("")
+	w.contains(w.lastRequest(), "skill-49: Use it", "mcp__server9")
+	added := len(w.lastRequest()) - len(bare)
+	if t.Logf("with 50 skills, they add %d bytes", added); added >= 6_000 {
+		t.Error("that is too many")
+	}
 }
 
 func TestOddMCPToolsAreAdapted(t *testing.T) {

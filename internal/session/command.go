@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"tenon/event"
 	"tenon/internal/prompt"
@@ -57,7 +58,8 @@ func (s *Session) runCommand(ctx context.Context, r event.Run) (string, error) {
 
 // Expand returns the prompt that a task stands for if it names a command, and else the task.
 func (s *Session) Expand(ctx context.Context, p event.Prompt) (event.Prompt, error) {
-	name, args, _ := strings.Cut(p.Text, " ")
+	end := strings.IndexFunc(p.Text+" ", unicode.IsSpace)
+	name, args := p.Text[:end], p.Text[end:]
 	if !strings.HasPrefix(name, "/") {
 		return p, nil
 	} else if _, ok := s.Command(name[1:]); !ok {

@@ -73,6 +73,8 @@ func (s *Skill) read(within string) error {
 		return err
 	} else if within != "" && !workspace.Within(within, target) {
 		return errors.New("it is behind a link that leaves the project")
+	} else if within != "" && !strings.EqualFold(filepath.Ext(target), ".md") { // such as .env
+		return errors.New("it is a link to a file that is not Markdown")
 	}
 	text, err := textfile.Read(target)
 	if err != nil || len(text) > maxBytes {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tenon/event"
@@ -77,16 +79,28 @@ func Commands(skills []Skill) (commands []session.Command) {
 	return commands
 }
 
-// Expand fills in $ARGUMENTS, and $1 to $9 for the words that are given. Arguments that have no place come after the text.
+// Expand fills in $ARGUMENTS, and $ARGUMENTS[N] and $N for the words that are given. $N counts from 1,
+// unless the text has a $0, as Claude Code's newer files do. Arguments that have no place come after the text.
 func (s Skill) Expand(args string) string {
-	pairs := []string{"$ARGUMENTS", args, "${CLAUDE_SKILL_DIR}", filepath.Dir(s.Path)}
-	placed := strings.Contains(s.Body, "$ARGUMENTS")
-	for i, word := range words(args) {
-		if mark := fmt.Sprint("$", i+1); i < 9 {
-			pairs, placed = append(pairs, mark, word), placed || strings.Contains(s.Body, mark)
+	marks, given, placed := regexp.MustCompile(`\$(ARGUMENTS(\[\d+\])?|\d+(\.\d+)?|\{CLAUDE_SKILL_DIR\})`), words(args), false
+	fromZero := slices.Contains(marks.FindAllString(s.Body, -1), "$0")
+	text := marks.ReplaceAllStringFunc(s.Body, func(mark string) string {
+		n, err := strconv.Atoi(strings.Trim(mark, "$ARGUMENTS[]"))
+		if !fromZero && mark[1] != 'A' {
+			n--
 		}
-	}
-	text := strings.NewReplacer(pairs...).Replace(s.Body)
+		switch {
+		case mark == "${CLAUDE_SKILL_DIR}":
+			return filepath.Dir(s.Path)
+		case mark == "$ARGUMENTS":
+			placed = true
+			return args
+		case err != nil || n < 0 || n >= len(given):
+			return mark
+		}
+		placed = true
+		return given[n]
+	})
 	if strings.EqualFold(filepath.Base(s.Path), "SKILL.md") {
 		text += "\n\nThis skill's own files are in " + filepath.Dir(s.Path)
 	}
