@@ -22,6 +22,8 @@ type Action struct {
 	// Title says in a few words what the call is aimed at.
 	Title  string
 	Access Access
+	// Args, if set, are the arguments as the tool has understood them. Hooks are shown these.
+	Args string
 	// Preview, if set, returns the diff that Run would make now, or the error that it would meet.
 	Preview func(ctx context.Context) (string, error)
 	// Run does the work. Its error goes to the model, along with any output.

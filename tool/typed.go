@@ -44,10 +44,13 @@ func (t *typed[A]) Spec() model.ToolSpec { return t.spec }
 
 func (t *typed[A]) Prepare(args string) (Action, error) {
 	var a A
-	if err := decode(args, t.schema, &a); err != nil {
+	mended, err := decode(args, t.schema, &a)
+	if err != nil {
 		return Action{}, fmt.Errorf("%w; %s takes %s", err, t.spec.Name, signature(t.schema))
 	}
-	return t.prepare(a)
+	action, err := t.prepare(a)
+	action.Args = string(mended)
+	return action, err
 }
 
 // simplify drops what costs prompt bytes or trips strict servers: the null
@@ -68,20 +71,18 @@ func simplify(s *jsonschema.Schema) {
 	}
 }
 
-func decode(args string, schema *jsonschema.Schema, into any) error {
+func decode(args string, schema *jsonschema.Schema, into any) (mended []byte, err error) {
 	var value any
 	if err := json.Unmarshal([]byte(args), &value); err != nil {
-		return fmt.Errorf("the arguments are not JSON: %w", err)
+		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 	}
-	value, err := conform("the arguments", value, schema)
-	if err != nil {
-		return err
+	if value, err = conform("the arguments", value, schema); err != nil {
+		return nil, err
 	}
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
+	if mended, err = json.Marshal(value); err != nil {
+		return nil, err
 	}
-	return json.Unmarshal(encoded, into)
+	return mended, json.Unmarshal(mended, into)
 }
 
 // conform checks v against s and mends the slips that have only one reading: a

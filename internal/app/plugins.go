@@ -51,10 +51,11 @@ func (a *assembly) startPlugins() {
 		return
 	}
 	a.plugins = a.home.shelf(pluginHost{a.core}, func(message string) {
-		if a.parent == nil {
-			_ = a.log.Append(event.Warning{Message: message}) // if this fails, so does the next event
-		}
+		_ = a.log.Append(event.Warning{Message: message}) // if this fails, so does the next event
 	})
+	if a.parent != nil { // which has the last good version of a guard whose file is broken
+		a.plugins.Sources, a.plugins.Warn = a.parent.plugins.Running, func(string) {}
+	}
 	a.plugins.Reload()
 }
 

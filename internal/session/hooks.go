@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -33,9 +34,12 @@ type plan struct {
 
 func (p plan) readOnly() bool { return p.decision.Class == policy.ReadOnly && !p.action.Access.Awaits }
 
+// understood returns the arguments with their slips mended, so that no slip gets past a hook.
+func (p plan) understood() string { return cmp.Or(p.action.Args, p.args) }
+
 func (b *Toolbox) runHooked(ctx context.Context, p plan) event.Output {
 	inHook := context.WithValue(ctx, inHookKey{}, true)
-	ruling, note := b.Hooks.Before(inHook, p.name, p.args), ""
+	ruling, note := b.Hooks.Before(inHook, p.name, p.understood()), ""
 	if ruling.Block != "" {
 		return failed(event.Output{Halted: true}, denied(ruling.Block))
 	} else if ruling.Args != "" {
@@ -56,7 +60,7 @@ func (b *Toolbox) runHooked(ctx context.Context, p plan) event.Output {
 	if output.Text = note + output.Text; !output.Halted {
 		redacted := output
 		redacted.Text = b.Secrets.Redact(output.Text)
-		if addition := b.Hooks.After(inHook, p.name, p.args, redacted, !p.readOnly()); addition != "" {
+		if addition := b.Hooks.After(inHook, p.name, p.understood(), redacted, !p.readOnly()); addition != "" {
 			output.Text += "\n[A hook says:] " + addition
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // Parts are what a session is made of. The session closes Log and calls Release.
 type Parts struct {
 	Log *journal.Log
-	// Screen may keep a prompt out, and can take its time.
+	// Screen may keep a prompt or a side question out, and can take its time.
 	Screen func(context.Context, event.Prompt) error
 	// Commands returns those that extensions add.
 	Commands func() []Command
@@ -112,7 +112,11 @@ var errBusy = errors.New("a turn is running; wait for its end or interrupt it")
 // Send carries out a command, and returns what to tell its sender. It does not wait for the
 // turn that a prompt starts. A prompt that comes during a turn steers that.
 func (s *Session) Send(ctx context.Context, command event.Command) (string, error) {
-	if p, ok := command.(event.Prompt); ok && s.lifetime.Err() == nil {
+	p, forModel := command.(event.Prompt)
+	if btw, ok := command.(event.Btw); ok {
+		p.Text, forModel = btw.Text, true
+	}
+	if forModel && s.lifetime.Err() == nil {
 		if err := s.parts.Screen(ctx, p); err != nil {
 			return "", err
 		}

@@ -56,6 +56,8 @@ type Moment struct {
 	Again bool
 	// Writes says that no other call runs, and that what the handler changes is to be recorded.
 	Writes bool
+	// like is that of the view that Input is.
+	like string
 }
 
 // A Reply is a handler's answer. The zero Reply lets things go on.
@@ -65,7 +67,7 @@ type Reply struct {
 	// Ask puts a call to the user, for its reason, and Allow spares them the question.
 	Ask   string
 	Allow bool
-	// Input replaces a call's arguments.
+	// Input has the arguments of a call that are to change.
 	Input map[string]any
 	// Context is for the model, and Message for the user.
 	Context, Message string
@@ -90,6 +92,8 @@ type Set struct {
 	Record   func(event.Body) error
 	// Resumed says that the session has a past.
 	Resumed bool
+	// Dir and Home are where the paths of calls start.
+	Dir, Home string
 
 	mu      sync.Mutex
 	started bool
@@ -101,22 +105,33 @@ type Set struct {
 }
 
 func (s *Set) matching(e Event, subject string) []Handler {
-	return slices.DeleteFunc(slices.Clone(s.Handlers()), func(h Handler) bool { return h.Event != e || h.Matches != nil && !h.Matches(subject) })
+	return slices.DeleteFunc(slices.Clone(s.Handlers()), func(h Handler) bool { return h.Event != e || !h.matchesTool(subject) })
 }
 
 // fire runs the handlers one after another, each on the arguments that the last has left, until one blocks.
 func (s *Set) fire(ctx context.Context, m Moment) (all Reply) {
 	for _, h := range s.matching(m.Event, m.Subject) {
-		r := s.run(ctx, h, m)
-		if r.Input != nil {
-			// What was allowed is not what would now run.
-			m.Input, all.Input, all.Allow = r.Input, r.Input, false
+		views, allowed := s.views(m.Subject, m.Input), 0
+		for _, v := range views {
+			if !h.matchesTool(v.like) && !h.Matches(m.Subject) {
+				continue
+			}
+			shown := m
+			shown.Input, shown.like = v.fields, v.like
+			r := s.run(ctx, h, shown)
+			if r.Input != nil {
+				// What was allowed is not what would now run.
+				m.Input = v.changed(m.Input, r.Input)
+				all.Input, all.Allow = m.Input, false
+			}
+			all.Ask, all.Context = join(all.Ask, r.Ask), join(all.Context, r.Context)
+			if all.Block, all.Stop, all.failed = r.Block, r.Stop, r.failed; all.Block != "" || all.Stop != "" {
+				return all
+			} else if r.Allow {
+				allowed++
+			}
 		}
-		all.Allow, all.Ask = all.Allow || r.Allow, join(all.Ask, r.Ask)
-		all.Block, all.Stop, all.failed, all.Context = r.Block, r.Stop, r.failed, join(all.Context, r.Context)
-		if all.Block != "" || all.Stop != "" {
-			break
-		}
+		all.Allow = all.Allow || allowed == len(views)
 	}
 	return all
 }
@@ -137,8 +152,9 @@ func (s *Set) run(ctx context.Context, h Handler, m Moment) Reply {
 	return r
 }
 
+// join leaves out a text that only repeats the one before, as a handler may give for each part of a call.
 func join(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+	return strings.Join(slices.Compact(slices.DeleteFunc(texts, func(text string) bool { return text == "" })), "\n")
 }
 
 // keep holds what a reply has for the loop.

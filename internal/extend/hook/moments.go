@@ -34,7 +34,10 @@ func (s *Set) Screen(ctx context.Context, p event.Prompt) error {
 
 // End is called as the session closes.
 func (s *Set) End(ctx context.Context) {
-	if s.started {
+	s.mu.Lock()
+	started := s.started
+	s.mu.Unlock()
+	if started {
 		s.fire(ctx, Moment{Event: SessionEnd, Subject: "other"})
 	}
 }
@@ -115,13 +118,9 @@ func (s *Set) After(ctx context.Context, name, args string, output event.Output,
 	return join(r.Block, r.Context)
 }
 
-// fields reads arguments that a tool has accepted. Like the tool, it takes a list of edits that was sent as a string.
+// fields reads arguments that a tool has accepted.
 func fields(args string) map[string]any {
 	all := map[string]any{}
 	_ = json.Unmarshal([]byte(args), &all)
-	var edits any
-	if text, ok := all["edits"].(string); ok && json.Unmarshal([]byte(text), &edits) == nil {
-		all["edits"] = edits
-	}
 	return all
 }

@@ -29,36 +29,21 @@ type Host struct {
 func (h Host) Handler(s Script) Handler {
 	return Handler{
 		Event: s.Event, Name: fmt.Sprintf("`%s` of %s", clip.Line(s.Command, 60), s.File),
-		Matches: func(subject string) bool {
-			return subject == "" || slices.ContainsFunc(append([]string{subject}, claudeTools[subject]...), s.pattern.MatchString)
-		},
-		Run: func(ctx context.Context, m Moment) (r Reply, err error) {
-			allowed := true
-			for _, view := range views(m.Subject, m.Input, h.Dir) {
-				asked := r.Ask
-				if r, err = h.ask(ctx, s, m, view); err != nil || r.Block != "" || r.Stop != "" {
-					break
-				}
-				allowed = allowed && r.Allow
-				if r.Allow, r.Ask = allowed, cmp.Or(asked, r.Ask); r.Input != nil {
-					r.Input = changed(m.Subject, m.Input, view, r.Input)
-				}
-			}
-			return r, err
-		},
+		Matches: s.pattern.MatchString,
+		Run:     func(ctx context.Context, m Moment) (Reply, error) { return h.ask(ctx, s, m) },
 	}
 }
 
-func (h Host) input(s Script, m Moment, args map[string]any) []byte {
+func (h Host) input(s Script, m Moment) []byte {
 	mode, tool := h.Mode(), m.Subject
 	if s.Claude {
-		mode, tool = cmp.Or(claudeModes[mode], mode), append(slices.Clip(claudeTools[tool]), tool)[0]
+		mode, tool = cmp.Or(claudeModes[mode], mode), append(slices.Clip(claudeTools[m.like]), tool)[0]
 	}
 	fields := map[string]any{"session_id": h.Session, "transcript_path": h.Journal, "cwd": h.Dir, "permission_mode": mode, "hook_event_name": m.Event}
 	maps.Copy(fields, map[Event]map[string]any{
 		SessionStart: {"source": m.Subject}, UserPromptSubmit: {"prompt": m.Text}, PostModel: {"last_assistant_message": m.Text},
-		PreToolUse: {"tool_name": tool, "tool_input": args}, PreCompact: {"trigger": m.Subject}, SessionEnd: {"reason": m.Subject},
-		PostToolUse: {"tool_name": tool, "tool_input": args, "tool_response": map[string]any{"stdout": m.Output.Text, "success": !m.Output.Failed}},
+		PreToolUse: {"tool_name": tool, "tool_input": m.Input}, PreCompact: {"trigger": m.Subject}, SessionEnd: {"reason": m.Subject},
+		PostToolUse: {"tool_name": tool, "tool_input": m.Input, "tool_response": map[string]any{"stdout": m.Output.Text, "success": !m.Output.Failed}},
 		Stop:        {"last_assistant_message": m.Text, "stop_hook_active": m.Again},
 	}[m.Event])
 	var line strings.Builder
@@ -69,10 +54,10 @@ func (h Host) input(s Script, m Moment, args map[string]any) []byte {
 }
 
 // ask runs the script. A runner gives a command no input and one output, so the line brings the first and marks where stderr starts.
-func (h Host) ask(ctx context.Context, s Script, m Moment, args map[string]any) (Reply, error) {
+func (h Host) ask(ctx context.Context, s Script, m Moment) (Reply, error) {
 	mark := rand.Text()
 	line := fmt.Sprintf(`export TENON_PROJECT_DIR=%s CLAUDE_PROJECT_DIR=%[1]s TENON_HOOK_DIR=%s; { said=$("$BASH" -c %s 2>&1 >&3 3>&- < <(printf %%s %s)); code=$?; } 3>&1; printf '\n%s\n%%s' "$said"; exit $code`,
-		argv.Quote(h.Root), argv.Quote(filepath.Dir(s.File)), argv.Quote(s.Command), argv.Quote(string(h.input(s, m, args))), mark)
+		argv.Quote(h.Root), argv.Quote(filepath.Dir(s.File)), argv.Quote(s.Command), argv.Quote(string(h.input(s, m))), mark)
 	run, err := h.Run(ctx, s, line, m.Writes)
 	stdout, stderr, _ := strings.Cut(string(run.Output), "\n"+mark+"\n")
 	switch stderr = strings.TrimSpace(stderr); {

@@ -44,6 +44,9 @@ type Plugin struct {
 	Graders    []Grader
 	Variants   []Variant
 
+	source string
+	// printed has what it printed as it loaded.
+	printed []string
 	// host is nil where there is no session.
 	host Host
 	// mu is held while its code runs, but not while that waits for the host. It guards state.
@@ -53,7 +56,7 @@ type Plugin struct {
 
 // Load runs a plugin's source. Its error has the file and the line.
 func Load(name, path, source string, host Host) (*Plugin, error) {
-	p := &Plugin{Name: name, Path: path, host: host, state: starlark.NewDict(0)}
+	p := &Plugin{Name: name, Path: path, source: source, host: host, state: starlark.NewDict(0)}
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 	return p, p.run(context.Background(), &frame{loading: true}, func(thread *starlark.Thread) error {
 		names := p.builtins()
@@ -81,7 +84,11 @@ func (p *Plugin) run(ctx context.Context, f *frame, work func(*starlark.Thread) 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	thread := &starlark.Thread{Name: p.Name, Print: func(thread *starlark.Thread, text string) {
-		_ = p.record(thread, event.Warning{Message: p.Name + ": " + text})
+		if text = p.Name + ": " + text; f.loading {
+			p.printed = append(p.printed, text)
+		} else {
+			_ = p.record(thread, event.Warning{Message: text})
+		}
 	}}
 	thread.SetMaxExecutionSteps(maxSteps)
 	thread.SetLocal("frame", f)

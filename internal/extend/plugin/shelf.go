@@ -64,6 +64,14 @@ func (s *Shelf) Current() []*Plugin {
 	return s.current
 }
 
+// Running returns the sources of the current plugins, whatever has become of their files.
+func (s *Shelf) Running() (sources []Source) {
+	for _, p := range s.Current() {
+		sources = append(sources, Source{Name: p.Name, Path: p.Path, Text: p.source})
+	}
+	return sources
+}
+
 // Reload reports whether anything has changed. While a file is broken or not trusted, its
 // last good version stays, as that may be a guard.
 func (s *Shelf) Reload() (changed bool) {
@@ -95,6 +103,9 @@ func (s *Shelf) refresh(old slot, source Source) slot {
 		return slot{nil, old.plugin, "ignored the plugin " + source.Path + ", as it is not trusted; read it, and allow it with: tenon policy trust"}
 	}
 	p, err := Load(source.Name, source.Path, source.Text, s.Host)
+	for _, text := range p.printed {
+		s.Warn(text)
+	}
 	if err != nil {
 		return slot{&source.Text, old.plugin, "a plugin has failed to load: " + err.Error()}
 	}
