@@ -126,7 +126,7 @@ func conformFields(fields map[string]any, s *jsonschema.Schema) (errs []error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		property, known := s.Properties[key]
-		if !known && s.AdditionalProperties == nil {
+		if !known && s.Properties != nil && s.AdditionalProperties == nil {
 			errs = append(errs, fmt.Errorf("%q is not an argument", key))
 			continue
 		}

@@ -1,8 +1,8 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -43,6 +43,9 @@ func (p *Plugin) addTool(in invocation) error {
 		return err
 	}
 	schema, err := schemaOf(params)
+	if err != nil {
+		return err
+	}
 	p.Tools = append(p.Tools, tool.WithSchema(name, description, schema, func(args map[string]any) (tool.Action, error) {
 		var values []string
 		for _, key := range slices.Sorted(maps.Keys(args)) {
@@ -57,7 +60,7 @@ func (p *Plugin) addTool(in invocation) error {
 			return output, err
 		}}, nil
 	}))
-	return cmp.Or(checkName(name), err)
+	return checkName(name)
 }
 
 // schemaOf reads parameters, each of which is a string's description or a JSON schema. A name that ends in ? is optional.
@@ -72,11 +75,15 @@ func schemaOf(params *starlark.Dict) (*jsonschema.Schema, error) {
 		} else if err := fromValue(value, property); err != nil {
 			return schema, fmt.Errorf("the parameter %s: %w", key, err)
 		}
+		if schema.Properties[name] != nil {
+			return schema, fmt.Errorf("the parameter %s is given twice", name)
+		}
 		if schema.Properties[name], schema.PropertyOrder = property, append(schema.PropertyOrder, name); !optional {
 			schema.Required = append(schema.Required, name)
 		}
 	}
-	return schema, nil
+	_, err := json.Marshal(schema) // which refuses keywords that exclude each other
+	return schema, err
 }
 
 func (p *Plugin) addCommand(in invocation) error {
