@@ -44,7 +44,7 @@ func (t *tab) content(b *transcript.Block) (class string, content g.Node) {
 	case transcript.Agent:
 		return "agent card", t.card(b)
 	case transcript.Panel:
-		return "agent card", g.Group{h.Strong(text(b.Detail)), pre(b.Text), h.P(g.Map(b.Actions, func(a event.Action) g.Node {
+		return "agent card", g.Group{h.Strong(text(b.Detail)), pre(b.Text), h.Div(h.Class("choices"), g.Map(b.Actions, func(a event.Action) g.Node {
 			return h.Button(h.Class("command"), h.Data("do", "run"), h.Data("text", a.Name+" "+a.Args), h.Title(a.Line()), text(a.Label))
 		}))}
 	case transcript.Aside:
