@@ -29,6 +29,9 @@ type Script struct {
 	Unconfined bool
 	// Claude marks one of Claude Code's settings, which knows tools by that program's names.
 	Claude bool
+	// Async says that it has no say in what happens, and If narrows the calls that it sees.
+	Async bool
+	If    string
 
 	pattern *regexp.Regexp
 }
@@ -44,6 +47,8 @@ type group struct {
 		Type, Command string
 		Timeout       float64
 		Sandbox       *bool
+		Async         bool
+		If            string
 	}
 }
 
@@ -64,7 +69,7 @@ func Read(path string, claude bool) (scripts []Script, skipped []string, err err
 					continue
 				}
 				s := Script{
-					File: path, Event: Events()[known], Matcher: g.Matcher, Command: h.Command, Claude: claude,
+					File: path, Event: Events()[known], Matcher: g.Matcher, Command: h.Command, Claude: claude, Async: h.Async, If: h.If,
 					Timeout: cmp.Or(time.Duration(h.Timeout*float64(time.Second)), defaultTimeout), Unconfined: h.Sandbox != nil && !*h.Sandbox,
 				}
 				err, scripts = errors.Join(err, s.check(isCommand)), append(scripts, s)
