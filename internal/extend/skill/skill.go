@@ -69,11 +69,12 @@ func promptFiles(dir string) (skills []Skill) {
 
 func (s *Skill) read(within string) error {
 	target, err := workspace.Resolve(s.Path, s.Path)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if within != "" && !workspace.Within(within, target) {
+	case within != "" && !workspace.Within(within, target):
 		return errors.New("it is behind a link that leaves the project")
-	} else if within != "" && !strings.EqualFold(filepath.Ext(target), ".md") { // such as .env
+	case within != "" && !strings.EqualFold(filepath.Ext(target), ".md"): // such as .env
 		return errors.New("it is a link to a file that is not Markdown")
 	}
 	text, err := textfile.Read(target)
