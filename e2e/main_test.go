@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +24,11 @@ var binary string
 // goCache lets the Go projects in tests share this build's cache, and goModCache its modules.
 var goCache, goModCache string
 
+// raceProgram is much cheaper than -race, which would also compile the browser's and Temporal's libraries anew.
+var raceProgram = flag.Bool("race-program", false, "build tenon with the race detector")
+
 func TestMain(m *testing.M) {
+	flag.Parse()
 	dir, err := os.MkdirTemp("", "tenon-e2e-")
 	if err == nil {
 		err = build(dir)
@@ -40,8 +45,10 @@ func TestMain(m *testing.M) {
 
 func build(dir string) error {
 	binary = filepath.Join(dir, "tenon")
-	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", raceDetector), "-o", dir, "tenon/cmd/...").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+	for program, race := range map[string]bool{"tenon": *raceProgram, "tenon-fleet": false} {
+		if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", dir, "tenon/cmd/"+program).CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, out)
+		}
 	}
 	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	goCache, goModCache, _ = strings.Cut(strings.TrimSpace(string(out)), "\n")

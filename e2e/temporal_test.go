@@ -101,10 +101,7 @@ func get(t testing.TB, address string) string {
 // Each kill comes while the model holds a job's last request, and so mid-job.
 func TestJobsEndOnceThoughWorkersAndServerAreKilled(t *testing.T) {
 	needs(t, "temporal")
-	count := 200
-	if raceDetector {
-		count = 24
-	}
+	const count = 200
 	c := newCluster(newWorld(t))
 	var asked atomic.Int64
 	kill, killed := make(chan int64), make(chan struct{})
