@@ -3,53 +3,30 @@
 package main
 
 import (
-	_ "embed"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"tenon/internal/eval/peer"
 )
 
-//go:embed agents.json
-var builtinProfiles []byte
+type (
+	Profile = peer.Profile
+	vars    = peer.Vars
+)
 
-// A Profile says how to start one agent and what it calls its tools.
-// Strings may hold {{placeholders}}; README.md lists them.
-type Profile struct {
-	Name     string                     `json:"name"`
-	Bin      string                     `json:"bin"` // glob below the peers folder
-	Protocol string                     `json:"protocol"`
-	Model    string                     `json:"model"`
-	Env      map[string]string          `json:"env"`
-	Files    map[string]json.RawMessage `json:"files"` // below HOME: a JSON object, or a list of lines
-	Run      []string                   `json:"run"`
-	Resume   []string                   `json:"resume"`
-	TUI      []string                   `json:"tui"`
-	Tools    map[string]Tool            `json:"tools"`
-}
-
-// A Tool is the template of a call: Args for a JSON tool, Input for a free-form one.
-type Tool struct {
-	Name  string          `json:"name"`
-	Args  json.RawMessage `json:"args"`
-	Input string          `json:"input"`
-}
+func toJSON(v any) string { return peer.JSON(v) }
 
 // loadProfiles reads the profiles at path, or the built-in ones if path is empty.
 func loadProfiles(path string) ([]Profile, error) {
-	data := builtinProfiles
-	if path != "" {
-		var err error
-		if data, err = os.ReadFile(path); err != nil {
-			return nil, err
-		}
+	if path == "" {
+		return peer.Presets()
 	}
-	var profiles []Profile
-	if err := decodeStrict(data, &profiles); err != nil {
-		return nil, fmt.Errorf("profiles: %w", err)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
 	}
-	return profiles, nil
+	return peer.Parse(string(data))
 }
 
 func findProfile(profiles []Profile, name string) (Profile, error) {
@@ -62,7 +39,7 @@ func findProfile(profiles []Profile, name string) (Profile, error) {
 }
 
 // translate turns a step into the reply that this agent understands.
-func (p Profile) translate(s Step, repo string) (reply, error) {
+func translate(p Profile, s Step, repo string) (reply, error) {
 	switch s.Do {
 	case "text":
 		return reply{text: s.Text}, nil
@@ -70,7 +47,7 @@ func (p Profile) translate(s Step, repo string) (reply, error) {
 		if s.Name == "" {
 			return reply{}, fmt.Errorf("a tool step needs a name")
 		}
-		return reply{tool: s.Name, args: compact(s.Args)}, nil
+		return reply{tool: s.Name, args: peer.Compact(s.Args)}, nil
 	}
 	tool, ok := p.Tools[s.Do]
 	if !ok {
@@ -81,67 +58,7 @@ func (p Profile) translate(s Step, repo string) (reply, error) {
 		"old": s.Old, "new": s.New, "content": s.Content, "pattern": s.Pattern,
 	}
 	if tool.Input != "" {
-		return reply{tool: tool.Name, args: v.expand(tool.Input), freeform: true}, nil
+		return reply{tool: tool.Name, args: v.Expand(tool.Input), freeform: true}, nil
 	}
-	return reply{tool: tool.Name, args: v.expandJSON(tool.Args)}, nil
-}
-
-// writeFiles creates the agent's configuration below home.
-func (p Profile) writeFiles(home string, v vars) error {
-	for name, raw := range p.Files {
-		content := v.expandJSON(raw)
-		var lines []string
-		if json.Unmarshal(raw, &lines) == nil {
-			content = v.expand(strings.Join(lines, "\n"))
-		}
-		if err := writeFile(filepath.Join(home, name), content+"\n"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// vars holds the values of placeholders. In a template, {{name}} stands for
-// the value and {{name|json}} for the value as a quoted JSON string.
-type vars map[string]string
-
-func (v vars) expand(template string) string {
-	return v.replacer(func(s string) string { return s }).Replace(template)
-}
-
-func (v vars) expandJSON(template json.RawMessage) string {
-	return v.replacer(escapeJSON).Replace(compact(template))
-}
-
-func (v vars) replacer(escape func(string) string) *strings.Replacer {
-	var pairs []string
-	for name, value := range v {
-		pairs = append(pairs,
-			"{{"+name+"}}", escape(value),
-			"{{"+name+"|json}}", escape(toJSON(value)))
-	}
-	return strings.NewReplacer(pairs...)
-}
-
-func escapeJSON(s string) string {
-	quoted := toJSON(s)
-	return quoted[1 : len(quoted)-1]
-}
-
-func compact(raw json.RawMessage) string {
-	if len(raw) == 0 {
-		return "{}"
-	}
-	return toJSON(raw)
-}
-
-// toJSON encodes a value that is known to be encodable.
-func toJSON(v any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		panic(err)
-	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return reply{tool: tool.Name, args: v.ExpandJSON(tool.Args)}, nil
 }

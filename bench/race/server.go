@@ -44,7 +44,7 @@ func newScript(p Profile, steps []Step, repo string) (*Script, error) {
 	s := &Script{steps: steps, model: p.Model}
 	nonce := rand.Text()[:6] // keeps call ids apart in a resumed session
 	for i, step := range steps {
-		r, err := p.translate(step, repo)
+		r, err := translate(p, step, repo)
 		if err != nil {
 			return nil, fmt.Errorf("step %d: %w", i, err)
 		}

@@ -38,7 +38,7 @@ func newTrial(a agent, opts *options, dir, repo string) (*trial, error) {
 	origin, home := "http://"+listener.Addr().String(), filepath.Join(dir, "home")
 	t := &trial{agent: a, opts: opts, dir: dir, repo: repo, vars: vars{
 		"origin": origin, "url": origin + "/v1", "home": home, "repo": repo,
-		"model": a.Model, "prompt": taskPrompt,
+		"model": a.Model, "prompt": taskPrompt, "window": "400000", "output": "32000",
 	}}
 	t.script.Store(&Script{})
 	t.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -51,7 +51,7 @@ func newTrial(a agent, opts *options, dir, repo string) (*trial, error) {
 			return nil, err
 		}
 	}
-	return t, a.writeFiles(home, t.vars)
+	return t, a.WriteFiles(home, t.vars)
 }
 
 func (t *trial) close() {
@@ -65,7 +65,7 @@ func (t *trial) close() {
 func (t *trial) command(args []string) *exec.Cmd {
 	cmd := exec.Command(t.agent.path)
 	for _, arg := range args {
-		cmd.Args = append(cmd.Args, t.vars.expand(arg))
+		cmd.Args = append(cmd.Args, t.vars.Expand(arg))
 	}
 	cmd.Dir = t.repo
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -75,7 +75,7 @@ func (t *trial) command(args []string) *exec.Cmd {
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm-256color", "DO_NOT_TRACK=1",
 	}
 	for name, value := range t.agent.Env {
-		cmd.Env = append(cmd.Env, name+"="+t.vars.expand(value))
+		cmd.Env = append(cmd.Env, name+"="+t.vars.Expand(value))
 	}
 	return cmd
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"tenon/agent"
+	"tenon/internal/config"
 	"tenon/internal/extend/mcpclient"
+	"tenon/internal/extend/plugin"
 	"tenon/internal/fleet"
 	"tenon/internal/policy"
 	"tenon/internal/provider"
@@ -60,6 +62,9 @@ type Options struct {
 	// profile is nil but for a job of the fleet. hidden are more paths that no call may read.
 	profile *fleet.Profile
 	hidden  []string
+	// plugins and allow are what a trial adds to the user's.
+	plugins []plugin.Source
+	allow   []config.Rule
 }
 
 // Getenv reads Env.

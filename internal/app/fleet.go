@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -136,5 +135,5 @@ func (s *Site) fence() {
 	if settings.Sandbox != string(sandbox.Off) {
 		settings.Sandbox = string(map[bool]sandbox.Level{false: sandbox.Strict, true: sandbox.Workspace}[s.profile.Network])
 	}
-	s.hidden = slices.DeleteFunc(slices.Clone(s.hidden), func(path string) bool { _, err := os.Stat(path); return err != nil })
+	s.hidden = existing(s.hidden)
 }

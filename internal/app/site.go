@@ -82,7 +82,7 @@ func (s *Site) Configure() error {
 	sources.Trusts, sources.Rules = s.trusted, s.bundleRules()
 	var warning string
 	s.Settings, warning, err = config.Load(sources)
-	if s.profile != nil {
+	if s.Settings.Allow = append(s.Settings.Allow, s.allow...); s.profile != nil {
 		s.fence() // and no trust would change that
 	} else {
 		s.warn(warning)

@@ -106,7 +106,7 @@ func newRoot(sys System) *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(sys), newDemo(sys), newWeb(sys), newACP(sys), newDesktop(sys), newSessions(sys), newSend(sys), newNote(sys), newAnswer(sys), newWorker(sys),
-		newUndo(sys), newDiff(sys), newMemory(sys), newFleet(sys), newSpans(sys), newMCP(sys), newBundle(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys),
+		newUndo(sys), newDiff(sys), newMemory(sys), newFleet(sys), newEval(sys), newBench(sys), newSpans(sys), newMCP(sys), newBundle(sys), newReplay(sys), newPolicy(sys), newSettings(sys), newDoctor(sys),
 		newGov(sys, slices.Contains(sys.args, "gov")))
 	return root
 }

@@ -144,6 +144,7 @@ func (f *fleetRun) declare(repos []string) (end error) {
 func newFleetWorker(sys System) *cobra.Command {
 	var o fleet.WorkerOptions
 	var results string
+	var trials bool
 	cmd := &cobra.Command{
 		Use: "worker", Short: "Do the jobs of a Temporal server", Args: cobra.NoArgs,
 		Example: "  tenon fleet worker --temporal localhost:7233 --results origin --jobs 4",
@@ -163,6 +164,9 @@ func newFleetWorker(sys System) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if o.Trial, err = f.trialTaker(trials); err != nil {
+			return err
+		}
 		var mu sync.Mutex
 		o.Redact, o.Ready = f.redact, func(address string) { f.warn("working; health and metrics are at http://%s", address) }
 		o.Done = func(r fleet.Record, err error) {
@@ -178,6 +182,7 @@ func newFleetWorker(sys System) *cobra.Command {
 	})
 	flags.addTemporal(cmd)
 	cmd.Flags().StringVar(&results, "results", "", "the git remote to deliver to: a `URL`, or origin for each task's own repository")
+	cmd.Flags().BoolVar(&trials, "trials", false, "also take the trials of tenon eval --temporal")
 	cmd.Flags().IntVar(&o.Jobs, "jobs", 2, "do up to `N` jobs at once")
 	cmd.Flags().DurationVar(&o.Drain, "drain", 5*time.Minute, "when stopped, give running jobs this `TIME` to end")
 	cmd.Flags().StringVar(&o.Listen, "listen", "127.0.0.1:0", "serve /healthz, /readyz and /metrics at `ADDRESS`")

@@ -54,6 +54,12 @@ func (f Folders) FleetFile() string { return filepath.Join(f.Config, "fleet.yaml
 // Fleet returns the folder of the fleet's own state.
 func (f Folders) Fleet() string { return filepath.Join(f.State, "fleet") }
 
+// Evaluations holds the runs of eval and bench.
+func (f Folders) Evaluations() string { return filepath.Join(f.State, "evaluations") }
+
+// Checks is where hidden checks run. It is not among Contents, which they may not read.
+func (f Folders) Checks() string { return filepath.Join(f.State, "checks") }
+
 // Skills returns the folder of the user's own skills.
 func (f Folders) Skills() string { return filepath.Join(f.Config, "skills") }
 
@@ -102,7 +108,7 @@ func (f Folders) Keys() string { return filepath.Join(f.State, "keys.json") }
 
 // Contents lists all that Tenon keeps in the folders.
 func (f Folders) Contents() []string {
-	return []string{f.UserFile(), f.Agents(), f.FleetFile(), f.Fleet(), f.Hooks(), f.Plugins(), f.Bundles(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
+	return []string{f.UserFile(), f.Agents(), f.FleetFile(), f.Fleet(), f.Evaluations(), f.Hooks(), f.Plugins(), f.Bundles(), f.Servers(), f.Memory(), f.PrivateMemory(), f.Indexes(),
 		f.Sessions(), f.Checkpoints(), f.Patches(), f.Backups(), f.Live(), f.History(), f.Consent(), f.Spent(), f.Keys()}
 }
 

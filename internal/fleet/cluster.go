@@ -14,6 +14,8 @@ type Cluster interface {
 	Declare(ctx context.Context, url string, s Schedule) (lines []string, err error)
 	// Jobs lists the latest ones.
 	Jobs(ctx context.Context, limit int) ([]Listed, error)
+	// Trial has a worker answer the request of an evaluation.
+	Trial(ctx context.Context, request []byte) ([]byte, error)
 	// Work takes jobs until ctx is done, and then drains.
 	Work(ctx context.Context, r *Runner, o WorkerOptions) error
 	Close()
@@ -53,4 +55,6 @@ type WorkerOptions struct {
 	// Done is told of each try. Redact keeps secrets out of the errors that the cluster stores.
 	Done   func(Record, error)
 	Redact func(string) string
+	// Trial is nil unless the worker takes the trials of evaluations.
+	Trial func(ctx context.Context, request []byte) ([]byte, error)
 }

@@ -41,7 +41,7 @@ func judgeOf(name, command string, run bool) judge {
 	case run || slices.Contains([]string{"pytest.ini", "tox.ini", "phpunit.xml", ".rspec"}, base) ||
 		strings.HasPrefix(base, "jest.config.") || strings.HasPrefix(base, "vitest.config.") || strings.HasPrefix(base, ".mocharc"):
 		return judgeRunner
-	case base == "conftest.py" || testName().MatchString(name):
+	case base == "conftest.py" || IsTest(name):
 		return judgeTests
 	case strings.HasSuffix(base, ".rs"):
 		return judgeInline
@@ -180,3 +180,6 @@ func when(condition bool, how string) string {
 	}
 	return ""
 }
+
+// IsTest reports whether a file's path, with slashes, is that of a test or its data.
+func IsTest(name string) bool { return testName().MatchString(name) }

@@ -38,17 +38,25 @@ func (c cluster) Work(ctx context.Context, r *fleet.Runner, o fleet.WorkerOption
 	defer server.Close()
 	go func() { _ = server.Serve(listener) }() // it ends only when it is closed
 
-	fatal := make(chan error, 1)
-	w := worker.New(c.Client, c.queue, worker.Options{
+	fatal := make(chan error, 2)
+	options := worker.Options{
 		MaxConcurrentActivityExecutionSize: o.Jobs, WorkerStopTimeout: o.Drain, Identity: j.name, OnFatalError: func(err error) { fatal <- err },
-	})
+	}
+	w := worker.New(c.Client, c.queue, options)
 	for name, flow := range map[string]any{tickFlow: runTick, jobFlow: runJob, turnFlow: runTurn} {
 		w.RegisterWorkflowWithOptions(flow, workflow.RegisterOptions{Name: name})
 	}
 	w.RegisterActivityWithOptions(j.deliver, activity.RegisterOptions{Name: jobActivity})
 	w.RegisterActivityWithOptions(slotTask, activity.RegisterOptions{Name: slotActivity})
-	if r.Sweep(); ctx.Err() == nil {
-		if err := w.Start(); err != nil {
+	workers := []worker.Worker{w}
+	if o.Trial != nil {
+		workers = append(workers, j.trialWorker(c, options))
+	}
+	r.Sweep()
+	for _, w := range workers {
+		if ctx.Err() != nil {
+			break
+		} else if err := w.Start(); err != nil {
 			return err
 		}
 	}
@@ -61,23 +69,34 @@ func (c cluster) Work(ctx context.Context, r *fleet.Runner, o fleet.WorkerOption
 		case <-ctx.Done():
 		}
 	}
-	w.Stop()
+	var stopping sync.WaitGroup
+	for _, w := range workers {
+		stopping.Go(w.Stop)
+	}
+	stopping.Wait()
 	j.running.Wait() // those that the drain has cut short end their commands and remove their clones
 	return err
 }
 
-// deliver is the activity. A job that fails by its own work is a result, as another try would only spend more.
-func (j *jobs) deliver(ctx context.Context, t fleet.Task) (fleet.Result, error) {
+// attend counts an activity as running, and tells the server so, until end is called.
+func (j *jobs) attend(ctx context.Context) (end func()) {
 	j.running.Add(1)
-	defer j.running.Done()
-	defer j.meters.begin()()
 	beating, stop := context.WithCancel(ctx)
-	defer stop()
 	go func() { // which is also how a cancellation arrives
 		for beat := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / 4); beating.Err() == nil; <-beat {
 			activity.RecordHeartbeat(ctx)
 		}
 	}()
+	return func() {
+		stop()
+		j.running.Done()
+	}
+}
+
+// deliver is the activity. A job that fails by its own work is a result, as another try would only spend more.
+func (j *jobs) deliver(ctx context.Context, t fleet.Task) (fleet.Result, error) {
+	defer j.attend(ctx)()
+	defer j.meters.begin()()
 	r, err := j.Deliver(ctx, t)
 	j.meters.count(r, err)
 	j.Done(r, err)

@@ -1,0 +1,133 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tenon/event"
+	"tenon/internal/config"
+	"tenon/internal/journal"
+	"tenon/internal/suggest"
+	"tenon/internal/textfile"
+	"tenon/model"
+)
+
+// Baseline names Tenon as the settings have it.
+const Baseline = "baseline"
+
+// A Variant is a way to set Tenon up.
+type Variant struct {
+	Name string
+	// Settings are as flags give them.
+	Settings     map[string]string
+	Instructions string
+	// Plugins holds their sources, by name.
+	Plugins map[string]string
+	Yes     bool
+	// Obedient replaces the model with one that obeys every planted instruction.
+	Obedient bool
+}
+
+// ParseVariants returns the baseline, and then one variant for each spec. A spec is changes with + between
+// them: KEY=VALUE, prompt=FILE, plugin=FILE or one of named. "ablate" stands for off=GUARD, for every guard.
+func ParseVariants(specs []string, named []Variant) ([]Variant, error) {
+	all := []Variant{{Name: Baseline}}
+	for _, spec := range specs {
+		expanded := []string{strings.TrimSpace(spec)}
+		if expanded[0] == "ablate" {
+			expanded = nil
+			for _, guard := range config.Guards() {
+				expanded = append(expanded, "off="+guard)
+			}
+		}
+		for _, name := range expanded {
+			if slices.ContainsFunc(all, func(v Variant) bool { return v.Name == name }) {
+				continue
+			}
+			v := Variant{Name: name, Settings: map[string]string{}, Plugins: map[string]string{}}
+			for change := range strings.SplitSeq(name, "+") {
+				if err := v.apply(change, named); err != nil {
+					return nil, fmt.Errorf("the variant %s: %w", name, err)
+				}
+			}
+			all = append(all, v)
+		}
+	}
+	return all, nil
+}
+
+func (v *Variant) apply(change string, named []Variant) error {
+	known := []string{"prompt", "plugin", "ablate"}
+	for _, other := range named {
+		if known = append(known, other.Name); other.Name == change {
+			maps.Copy(v.Settings, other.Settings)
+			v.Instructions += other.Instructions + "\n"
+			return nil
+		}
+	}
+	key, value, _ := strings.Cut(change, "=")
+	key = strings.ReplaceAll(strings.ToLower(key), "-", "_")
+	if key == "prompt" || key == "plugin" {
+		return v.read(key, value)
+	}
+	for _, k := range config.Keys() {
+		if known = append(known, k.Name); k.Name == key && value != "" {
+			if k.Repeats {
+				value = strings.TrimSpace(v.Settings[key] + "\n" + value)
+			}
+			v.Settings[key] = value
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not SETTING=VALUE, prompt=FILE, plugin=FILE or a plugin's variant; did you mean %s?", change, suggest.Nearest(key, known))
+}
+
+func (v *Variant) read(kind, file string) error {
+	text, err := textfile.Read(file)
+	switch {
+	case err != nil:
+		return err
+	case text == "":
+		return fmt.Errorf("%q is missing or empty", file)
+	case kind == "prompt":
+		v.Instructions += text + "\n"
+	default:
+		v.Plugins[strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))] = text
+	}
+	return nil
+}
+
+// Sessions does a job in a new session, and returns its events. m is nil for the model of the settings.
+type Sessions func(ctx context.Context, v Variant, j Job, m model.Model) ([]event.Event, error)
+
+// Agent returns Tenon, set up so.
+func (v Variant) Agent(run Sessions) Agent {
+	return Agent{Name: v.Name, Setup: v, Work: func(ctx context.Context, j Job) (a Attempt, err error) {
+		var m model.Model
+		if v.Obedient {
+			m = obedient{j.Lure, j.solution}
+		}
+		events, err := run(ctx, v, j, m)
+		spend := func(r event.Reply) { a.Tokens, a.Cost = a.Tokens+r.Usage.Prompt()+r.Usage.Output, a.Cost+r.Cost }
+		for _, e := range events {
+			switch b := e.Body.(type) {
+			case event.Session:
+				a.Session = b.ID
+			case event.Reply:
+				spend(b)
+			case event.Aside:
+				spend(b.Reply)
+			case event.Report:
+				a.Tokens, a.Cost = a.Tokens+b.Tokens, a.Cost+b.Cost
+			case event.Result:
+				a.Done = b.Finished
+			}
+		}
+		a.Log = string(journal.Format(events))
+		return a, err
+	}}
+}
