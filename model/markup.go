@@ -56,6 +56,9 @@ func cutCalls(text string, tools []ToolSpec) (before string, calls []Part, after
 		_, ok := findTool(tools, call.Name)
 		return !ok
 	}
+	if calls, after := cutBareCall(text); len(calls) > 0 && !slices.ContainsFunc(calls, unknown) {
+		return "", calls, after
+	}
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '`', '~':
@@ -72,6 +75,27 @@ func cutCalls(text string, tools []ToolSpec) (before string, calls []Part, after
 		}
 	}
 	return text, nil, ""
+}
+
+// cutBareCall reads a call whose marks are missing. As nothing else shows it to be one, it must
+// open the text, end its line, and hold a name, arguments and no more.
+func cutBareCall(text string) (calls []Part, after string) {
+	text = strings.TrimLeft(text, "\r\n")
+	var call struct {
+		Name      string
+		Arguments map[string]json.RawMessage
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if !strings.HasPrefix(text, "{") || decoder.Decode(&call) != nil || call.Arguments == nil {
+		return nil, ""
+	}
+	value, after := text[:decoder.InputOffset()], text[decoder.InputOffset():]
+	after = strings.TrimPrefix(strings.TrimLeft(after, " "), "</tool_call>")
+	if line, _, _ := strings.Cut(after, "\n"); strings.TrimSpace(line) != "" {
+		return nil, ""
+	}
+	return jsonCalls(value), strings.TrimPrefix(strings.TrimSpace(after), "</tool_call>")
 }
 
 // isQuoted reports whether the text around some markup shows it as a sample: in

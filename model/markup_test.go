@@ -28,6 +28,7 @@ func TestMarkupIsACall(t *testing.T) {
 		{`[TOOL_CALLS] [{"name":"sh","arguments":{}},{"name":"sh"}]`, "sh{}|sh{}"},
 		{`[TOOL_CALLS]sh[ARGS]{"n":1}[TOOL_CALLS]sh{"n":2}`, `sh{"n":1}|sh{"n":2}`},
 		{`<|python_tag|>{"name":"sh","parameters":{"n":1}}`, `sh{"n":1}`},
+		{"{\"name\": \"sh\", \"arguments\": {\"n\":1}}\n\nb", `sh{"n":1}|b`},
 		{`[TOOL_REQUEST]{"name":"sh","arguments":{}}[END_TOOL_REQUEST]`, "sh{}"},
 		{`<function=sh>{"n":1}</function>`, `sh{"n":1}`},
 		{"<function=sh></function>\n</tool_call>", "sh{}"},
@@ -55,6 +56,9 @@ func TestMarkupIsACall(t *testing.T) {
 
 func TestSampleIsNotACall(t *testing.T) {
 	for _, text := range []string{
+		`{"name":"sh","arguments":{}} is how to run it.`,
+		`{"name":"sh","arguments":{},"about":"a shell"}`,
+		`{"name":"sh"}`,
 		`Send {"name":"sh","arguments":{"n":1}} to run it.`,
 		"```xml\n" + jsonCall + "\n```",
 		"~~~\n" + jsonCall + "\n~~~",
