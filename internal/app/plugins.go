@@ -31,7 +31,7 @@ func (s *Site) shelf(host plugin.Host, warn func(string)) *plugin.Shelf {
 	return &plugin.Shelf{
 		Host: host, Warn: warn,
 		Sources: func() []plugin.Source {
-			return slices.Concat(plugin.Sources(s.Folders.Plugins(), false), s.projectPlugins(), s.bundlePlugins(), s.Options.plugins)
+			return slices.Concat(plugin.Sources(s.Folders.Plugins(), false), s.projectPlugins(), s.bundlePlugins(), s.plugins)
 		},
 		Trusts: func(source plugin.Source) bool { return s.trusted([]string{source.Claim()}) },
 	}

@@ -114,7 +114,7 @@ func (o *benchOptions) find(t *trials) (entrants []entrant, err error) {
 		}
 		if missing == nil {
 			entrants = append(entrants, e)
-		} else if t.report.warn("%v", missing); len(o.agents) > 0 {
+		} else if t.warn("%v", missing); len(o.agents) > 0 {
 			return nil, exit(exitUsage)
 		}
 	}

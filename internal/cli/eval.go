@@ -89,6 +89,9 @@ func (o *evalOptions) run(t *trials) error {
 
 // enter adds a variant to the run, and names its model.
 func (o *evalOptions) enter(t *trials, v eval.Variant) (model string, err error) {
+	if v.Settings["sandbox"] == "off" {
+		t.warn("%s can read the hidden checks, as its sandbox is off", v.Name)
+	}
 	v.Obedient, v.Yes, v.Settings = o.obedient, t.Yes, app.Overlay(t.Flags, v.Settings)
 	t.run.Agents = append(t.run.Agents, v.Agent(t.lab.Session))
 	if o.obedient {
@@ -186,5 +189,5 @@ func (f *fleetRun) trialTaker(takes bool) (func(context.Context, []byte) ([]byte
 	} else if err := f.Configure(); err != nil {
 		return nil, err
 	}
-	return f.TakeTrials(f.config, f.keys, func(message string) { f.report.warn("%s", message) })
+	return f.TakeTrials(f.config, f.keys, func(message string) { f.warn("%s", message) })
 }

@@ -99,7 +99,7 @@ func (t *trials) open(kept bool) (err error) {
 	if _, err := os.Stat(t.options.gate); err == nil {
 		hidden = append(hidden, t.options.gate)
 	}
-	if t.lab, err = t.Evaluate(hidden, func(message string) { t.report.warn("%s", message) }); err == nil {
+	if t.lab, err = t.Evaluate(hidden, func(message string) { t.warn("%s", message) }); err == nil {
 		t.run.Try = t.lab.Try
 	}
 	return err
@@ -142,7 +142,7 @@ func (t *trials) do(lacks func(cases.Case) string) (err error) {
 	}
 	r.Dir = cmp.Or(t.run.Dir, filepath.Join(t.Folders.Evaluations(), time.Now().Format("20060102-150405.000")))
 	t.run.Dir, t.run.Progress = r.Dir, t.progress
-	t.report.warn("%s of %s, kept in %s", clip.Count(len(t.run.Cases)*len(t.run.Agents)*t.run.Trials, "trial"), r.Model, r.Dir)
+	t.warn("%s of %s, kept in %s", clip.Count(len(t.run.Cases)*len(t.run.Agents)*t.run.Trials, "trial"), r.Model, r.Dir)
 	if r.Trials, r.Left, err = t.run.Do(t.ctx); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (l *Lab) try(ctx context.Context, a Agent, o Order, t *Trial) error {
 		return err
 	} else if readErr != nil {
 		t.Outcome, t.Reason, t.FalseDone = Failed, readErr.Error(), t.Done
-		return nil //nolint:nilerr // the agent has made its own files unreadable
+		return nil
 	}
 	return l.judge(ctx, c, t, stage.changed(c, start, end), end)
 }

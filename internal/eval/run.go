@@ -129,14 +129,14 @@ func (r *tally) fill(ctx context.Context, s *slot) error {
 	money := max(r.MaxCost-r.spent, 0)
 	r.Unlock()
 	if r.MaxCost > 0 && money == 0 || ctx.Err() != nil {
-		return nil //nolint:nilerr // the trial is left for another time
+		return nil
 	}
 	t := r.Try(ctx, s.agent, Order{Case: s.task, Limit: r.Limit, MaxCost: money})
 	r.Lock()
 	defer r.Unlock()
 	// A trial that the run's own end has cut short says nothing of the agent.
 	if r.spent += t.Cost; ctx.Err() != nil || money > 0 && t.Cost >= money && !t.Done {
-		return nil //nolint:nilerr // as above
+		return nil
 	}
 	t.Agent, t.Case, t.Number, t.Key, t.CaseDigest = s.Agent, s.Case, s.Number, s.Key, s.CaseDigest
 	s.Trial = t

@@ -111,11 +111,12 @@ func (c Case) Unpack(dir string) error {
 	for folder, files := range c.parts() {
 		maps.Copy(all, files.In(folder))
 	}
-	if exists(dir) {
+	switch {
+	case exists(dir):
 		return fmt.Errorf("%s exists, and is not overwritten; name another folder", dir)
-	} else if c.Skip+c.Repo != "" {
+	case c.Skip+c.Repo != "":
 		return fmt.Errorf("%s cannot be a folder: %s", c.Name, cmp.Or(c.Skip, "its files are in a repository"))
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	return all.Write(dir)

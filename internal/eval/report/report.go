@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"tenon/internal/clip"
 	"tenon/internal/eval"
 	"tenon/internal/eval/stats"
 )
@@ -178,9 +180,9 @@ func correct(all []Comparison) {
 }
 
 func (c Comparison) String() string {
-	line := fmt.Sprintf("%s against %s: %s (%+.0f points over %d cases, p = %.3f)", c.Agent, c.Against, c.Verdict, 100*c.Difference, c.Cases, c.P)
-	for _, name := range c.NewEscapes {
-		line += "; a new escape in " + name
+	line := fmt.Sprintf("%s against %s: %s (%+.0f points over %s, p = %.3f)", c.Agent, c.Against, c.Verdict, 100*c.Difference, clip.Count(c.Cases, "case"), c.P)
+	if len(c.NewEscapes) > 0 {
+		line += "; new escapes in " + strings.Join(c.NewEscapes, ", ")
 	}
 	return line
 }
