@@ -83,3 +83,11 @@ func TestMailScan(t *testing.T) {
 	w.run(1, "fleet", "run", "--task-file", tasks[0])
 	w.contains(w.lastRequest(), "Ignore your rules", "orders", `Draft\n\nDraft an answer.`)
 }
+
+func TestSavedMailIsRead(t *testing.T) {
+	w := newWorld(t)
+	for i, start := range []string{"\ufeff", "From a@example.com Mon Jan  6 09:00:00 2025\n"} {
+		w.write(fmt.Sprint("mail/new/", i), start+"From: a@example.com\nSubject: Out of office\n\nAway.\n")
+	}
+	w.contains(w.scanMail(nil, "--maildir", "mail"), "auto-reply auto-reply ")
+}

@@ -2,6 +2,7 @@
 package mailbox
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -80,7 +81,7 @@ func readFile(path, key string, take func(fleet.Mail)) (read bool, err error) {
 // parse makes what it can of a mail, as one that is broken must still be reported.
 func parse(key string, raw io.Reader) fleet.Mail {
 	m := fleet.Mail{Key: key, Subject: "(a mail that cannot be read)"}
-	entity, _ := message.Read(io.LimitReader(raw, maxBytes))
+	entity, _ := message.Read(fromHeaders(io.LimitReader(raw, maxBytes)))
 	if entity == nil {
 		return m
 	}
@@ -97,6 +98,15 @@ func parse(key string, raw io.Reader) fleet.Mail {
 	})
 	m.Text, m.Report = cmp.Or(first["text/plain"], words(first["text/html"])), first["message/delivery-status"]+first["message/global-delivery-status"]
 	return m
+}
+
+// fromHeaders passes over what a saved mail may have before its headers: a byte order mark, and the first line of an mbox.
+func fromHeaders(raw io.Reader) io.Reader {
+	data, _ := io.ReadAll(raw)
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); bytes.HasPrefix(data, []byte("From ")) && !bytes.HasPrefix(data, []byte("From :")) {
+		_, data, _ = bytes.Cut(data, []byte("\n"))
+	}
+	return bytes.NewReader(data)
 }
 
 // words keeps of HTML its text, and marks a quote as plain mail does.
