@@ -15,10 +15,10 @@ text=$(env -u GITHUB_ENV -u GITHUB_PATH -u GITHUB_OUTPUT -u GITHUB_STATE -u GITH
 code=$?
 printf '%s\n::%s::\n' "$text" "$mark"
 
-# An indented block has no end that the text could bring about.
+# An indented block has no end that the text could bring about. Markdown also ends a line at a carriage return.
 {
 	if [ "$code" = 0 ]; then echo "Tenon finished the task."; else echo "Tenon did not finish the task."; fi
 	echo
-	printf '%s\n' "${text:0:50000}" | sed 's/^/    /'
+	printf '%s\n' "${text:0:50000}" | tr '\r' '\n' | sed 's/^/    /'
 } | tee "$RUNNER_TEMP/tenon-result.md" >>"$GITHUB_STEP_SUMMARY"
 exit "$code"
