@@ -68,7 +68,8 @@ func TestAHubThatIsDownLosesNothing(t *testing.T) {
 	w.jobs(4, nil)
 	for i, code := range []int32{503, 302, 201} {
 		status.Store(code)
-		w.runWith([]string{"TENON_HUB_URL=" + hub.URL, "TENON_HUB_TOKEN=hub-token-123"}, 0, "fleet", "run", "--task-file", w.task(fmt.Sprint(i), w.dir))
+		env := []string{"TENON_HUB_URL=" + hub.URL, "TENON_HUB_TOKEN=hub-token-123", "XDG_STATE_HOME=" + w.home + "/state [1]"}
+		w.runWith(env, 0, "fleet", "run", "--task-file", w.task(fmt.Sprint(i), w.dir))
 	}
 	w.run(0, "fleet", "run", "--hub", hub.URL, "--no-hub", "--task-file", w.task("quiet", w.dir))
 	if len(events) != 3 {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -39,10 +40,7 @@ func (o outbox) add(r Record) error {
 // flush posts in order, and stops at the first that could be taken later. It leaves the work to another that is at it.
 func (o outbox) flush(ctx context.Context, token func() string) error {
 	lock := flock.New(filepath.Join(o.dir, "lock"))
-	waiting := func() []string {
-		files, _ := filepath.Glob(filepath.Join(o.dir, "[0-9]*.v1.json"))
-		return files
-	}
+	waiting := func() []string { return filesIn(o.dir, "[0-9]*.v1.json") }
 	var refused error
 	for len(waiting()) > 0 { // looked at after the lock is let go, so that none is left behind
 		if mine, err := lock.TryLock(); !mine {
@@ -59,6 +57,15 @@ func (o outbox) flush(ctx context.Context, token func() string) error {
 		_ = lock.Close()
 	}
 	return refused
+}
+
+// filesIn returns the paths of a folder's files that fit a pattern, in order. The folder's own name is no pattern.
+func filesIn(dir, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), pattern)
+	for i, name := range names {
+		names[i] = filepath.Join(dir, name)
+	}
+	return names
 }
 
 // post reports whether a failure is the event's own, so that it must not hold up the others.

@@ -80,8 +80,7 @@ func removeClone(dir string, lock *flock.Flock) {
 
 // Sweep removes the clones of workers that were killed.
 func (r *Runner) Sweep() {
-	locks, _ := filepath.Glob(filepath.Join(r.State, "clones", "*.lock"))
-	for _, path := range locks {
+	for _, path := range filesIn(filepath.Join(r.State, "clones"), "*.lock") {
 		if lock := flock.New(path); isFree(lock) {
 			removeClone(path[:len(path)-len(".lock")], lock)
 		}
