@@ -163,15 +163,15 @@ func (f *fleetRun) failure(err error) error {
 	return exit(exitNotDone)
 }
 
-// targets returns folders by their real paths, and URLs as they are.
+// targets returns folders as their projects' real paths, and URLs as they are.
 func (f *fleetRun) targets(given []string) ([]string, error) {
 	if len(given) == 0 {
-		return []string{f.Workspace.Root}, nil
+		return []string{fleet.Project(f.Workspace.Dir)}, nil
 	}
 	all := slices.Clone(given)
 	for i, target := range all {
 		if info, err := os.Stat(target); err == nil && info.IsDir() {
-			all[i] = f.Resolve(target)
+			all[i] = fleet.Project(f.Resolve(target))
 		} else if !fleet.IsURL(target) {
 			return nil, errors.New(target + " is not a folder")
 		}

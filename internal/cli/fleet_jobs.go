@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,9 +20,7 @@ func newFleetValidate(sys System) *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{Use: "validate", Short: "Check a project's .kaizen/schedule.yml", Args: cobra.NoArgs, Example: "  tenon fleet validate --target . --strict"}
 	fleetCommand(sys, cmd, false, func(f *fleetRun, _ *fleetFlags, _ []string) error {
-		if target == "" {
-			target = f.Workspace.Root
-		}
+		target = fleet.Project(cmp.Or(target, f.Workspace.Dir))
 		s, faults := fleet.Validate(target, f.config.Profiles, strict)
 		var lines []string
 		for _, fault := range faults {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -61,6 +62,11 @@ func (f *fleetRun) passedOn(cmd *cobra.Command) (flags []string) {
 }
 
 func (f *fleetRun) schedule(s fleet.Scheduler, once bool) error {
+	for _, repo := range s.Repos {
+		if _, err := os.Stat(fleet.ScheduleFile(repo)); err != nil {
+			f.warn("%s is missing, so nothing is due there", fleet.ScheduleFile(repo))
+		}
+	}
 	var mu sync.Mutex
 	well, said := true, map[string]bool{}
 	s.Done = func(r fleet.Record) {

@@ -3,6 +3,7 @@ package fleet
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,6 +30,21 @@ type Schedule struct {
 
 // ScheduleFile returns the path of a project's schedule.
 func ScheduleFile(root string) string { return filepath.Join(root, ".kaizen", "schedule.yml") }
+
+// Project returns the folder whose agents work in dir: the nearest with a schedule, or else the repository's root.
+func Project(dir string) string {
+	has := func(path string) bool { _, err := os.Lstat(path); return err == nil }
+	at, _ := filepath.Abs(dir)
+	if has(ScheduleFile(dir)) || !has(at) {
+		return dir
+	}
+	for ; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if has(ScheduleFile(at)) || has(filepath.Join(at, ".git")) {
+			return at
+		}
+	}
+	return dir
+}
 
 // An Agent is one entry of a schedule. What it leaves out is zero.
 type Agent struct {

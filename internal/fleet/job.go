@@ -85,7 +85,7 @@ func (j job) run(ctx context.Context) (record Record, transient, err error) {
 	if commit, err := j.exists(ctx); err != nil || commit != "" {
 		return record.duplicate(j.Branch(), commit), nil, err
 	}
-	root, err := os.OpenRoot(j.w.Root)
+	root, err := os.OpenRoot(Project(j.w.Dir))
 	if err != nil {
 		return record, nil, err
 	}
@@ -119,7 +119,7 @@ func (r Record) duplicate(branch, commit string) Record {
 }
 
 func (j job) brief(root *os.Root) (b Brief, limit time.Duration, err error) {
-	schedule, err := ReadSchedule(j.w.Root, j.Config.Profiles)
+	schedule, err := ReadSchedule(root.Name(), j.Config.Profiles)
 	if err != nil {
 		return b, 0, err
 	}

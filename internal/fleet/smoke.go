@@ -15,7 +15,7 @@ import (
 // Smoke returns a task for a folder, and the model's part in it: one new file, which its verify command looks for.
 func Smoke(dir string) (Task, scripted.Script) {
 	id := "smoke-" + strings.ToLower(rand.Text()[:8])
-	name := ".kaizen/smoke/" + id + ".txt"
+	name := "tenon-" + id + ".txt" // not in .kaizen, which git may ignore
 	return Task{ID: id, Repo: dir, Agent: "smoke", Title: "Smoke test", Description: "Write " + name + ".", Verify: "grep -q " + id + " " + name},
 		scripted.Script{
 			scripted.Reply(scripted.Call("write", map[string]string{"path": name, "content": id + "\n"})),
