@@ -119,7 +119,9 @@ func (g *gov) listFeatures(ctx context.Context, b *lifecycle.Book) error {
 	var lines []string
 	for _, s := range states {
 		line := fmt.Sprintf("%-6s  %-11s  %s", s.ID, s.Status, clip.Line(s.Title, lineWidth))
-		if s.FalseClaim() != nil {
+		if bad := s.FalseClaim(); bad != nil && s.Status == govern.Accepted {
+			line += " (with another command)"
+		} else if bad != nil {
 			line += " (the list says " + s.Claimed + ")"
 		} else if s.Unsigned() != nil {
 			line += " (unsigned)"

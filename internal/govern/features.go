@@ -45,7 +45,13 @@ func (f Feature) Command() string {
 	if len(f.Verification) < 2 {
 		return strings.Join(f.Verification, "")
 	}
-	return "( " + strings.Join(f.Verification, " ) && ( ") + " )"
+	parts := make([]string, len(f.Verification))
+	for i, command := range f.Verification {
+		if parts[i] = "( " + command + " )"; strings.ContainsAny(command, "#\n") { // a comment or a here-document ends with its line
+			parts[i] = "( " + command + "\n)"
+		}
+	}
+	return strings.Join(parts, " && ")
 }
 
 // RouteName returns the route that is named, or else the usual one.

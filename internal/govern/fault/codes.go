@@ -88,8 +88,8 @@ func Explanations() []Explanation {
 			"Use a command that fails when the feature is broken, and only then."},
 		{Unsigned, "An approval is not signed, so whoever can write the files could have made it.",
 			"Commit a .tenon/allowed_signers."},
-		{Drift, "The list's status is not the derived one, or the files are no longer those that were accepted.",
-			"Verify again."},
+		{Drift, "The list's status is not the derived one, or the files or the command are no longer those that were accepted.",
+			"Verify again. An acceptance does not cover later edits, so have those reviewed."},
 		{RulesChanged, "The change alters who may sign, or the routes. It is judged by the earlier ones.",
 			"Have an owner of the repository review it."},
 	}

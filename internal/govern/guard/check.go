@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"tenon/internal/govern"
 	"tenon/internal/govern/fault"
@@ -179,13 +180,26 @@ func (c *change) judge(ctx context.Context, f govern.Feature) error {
 		if s.Command() != s.Basis.Terms.Command {
 			c.Faults = append(c.Faults, fault.NotAccepted.New(govern.Edit(govern.ListFile), "%s was accepted with another command: %s", f.ID, s.Basis.Terms.Command))
 		} else if scope != s.Basis.Scope {
-			c.Faults = append(c.Faults, fault.Drift.New("tenon gov verify --feature "+fault.Quote(f.ID)+" --execute", "%s was accepted on other files than these", f.ID))
+			c.Faults = append(c.Faults, fault.Drift.New(strings.TrimSpace("git diff --cached "+c.from), "%s was accepted on other files than these, so review what has changed since", f.ID))
 		}
 		return err
 	case s.Unproven() != nil || f.Status == govern.Passing:
-		c.Faults = append(c.Faults, s.Unproven())
+		c.Faults = append(c.Faults, c.unproven(s))
 	default:
 		c.Faults = append(c.Faults, fault.NotAccepted.New(s.Next().Command, "the change has %s as accepted, and no acceptance that holds", f.ID), s.Obstacle(""))
 	}
 	return nil
+}
+
+// unproven tells receipts that were left unstaged, for which another run is no remedy, from those that are missing.
+func (c *change) unproven(s *lifecycle.State) *fault.Fault {
+	why, name := s.Unproven(), ledger.Name(lifecycle.FeatureLedgers, s.ID)
+	if why == nil || why.Code != fault.NoEvidence {
+		return why
+	}
+	working, err := ledger.Read(ledger.Disk(c.Workspace.Root), name)
+	if err != nil || len(lifecycle.Receipts(working.Records)) <= len(s.Receipts()) {
+		return why
+	}
+	return why.Code.New("git add -f -- "+fault.Quote(ledger.Folder+"/"+name), "%s has no passing receipt in this change, and its latest is not staged", s.ID)
 }

@@ -90,7 +90,9 @@ func Install(p *govern.Project, program string, warnOnly bool) error {
 		case !h.state.Exists:
 			return h.write(tx, h.state, shebang+guard)
 		}
-		if err := tx.Move(h.File, h.state, h.File+asideSuffix); err != nil {
+		if p.Has(h.File + asideSuffix) {
+			return fmt.Errorf("it has replaced the guard, and an earlier hook is still at %s; move or delete that one", h.File+asideSuffix)
+		} else if err := tx.Move(h.File, h.state, h.File+asideSuffix); err != nil {
 			return err
 		}
 		return h.write(tx, textfile.State{}, shebang+guard+callAside)

@@ -94,7 +94,7 @@ type hearing struct {
 }
 
 func (b *Book) judge(ctx context.Context, id string, basis Basis, records []ledger.Record, rules govern.Rules) (gates []Gate) {
-	h := hearing{Basis: basis, id: id, records: records, all: ledger.Entries[Receipt](records, kindReceipt)}
+	h := hearing{Basis: basis, id: id, records: records, all: Receipts(records)}
 	h.runs = slices.DeleteFunc(slices.Clone(h.all), func(r ledger.Entry[Receipt]) bool {
 		return r.Value.Command != basis.Terms.Command || r.Value.Imported
 	})

@@ -22,6 +22,8 @@ func (s *State) FalseClaim() *fault.Fault {
 	switch {
 	case s.Claimed == govern.Accepted && s.Status != govern.Accepted:
 		return fault.NotAccepted.New(s.Next().Command, "the list has %s as accepted, but it is %s", s.ID, s.Status)
+	case s.Status == govern.Accepted && s.Command() != s.Basis.Terms.Command:
+		return fault.Drift.New(govern.Edit(govern.ListFile), "%s was accepted with another command than the list has: %s", s.ID, s.Basis.Terms.Command)
 	case s.Claimed == govern.Passing && s.Status != govern.Passing && s.Status != govern.Accepted:
 		return fault.Drift.New(verifyCommand(s.ID), "the list has %s as passing, but it is %s", s.ID, s.Status)
 	}

@@ -166,8 +166,11 @@ func (s *State) Obstacle(gate string) *fault.Fault {
 func (s *State) Unproven() *fault.Fault { return cmp.Or(s.unsound, s.Gate(govern.GateVerify).Fault) }
 
 // Receipts returns the feature's receipts, the earliest first.
-func (s *State) Receipts() []ledger.Entry[Receipt] {
-	return ledger.Entries[Receipt](s.Records, kindReceipt)
+func (s *State) Receipts() []ledger.Entry[Receipt] { return Receipts(s.Records) }
+
+// Receipts returns those among some records.
+func Receipts(records []ledger.Record) []ledger.Entry[Receipt] {
+	return ledger.Entries[Receipt](records, kindReceipt)
 }
 
 // command spells a command of tenon gov for a feature.
