@@ -86,6 +86,7 @@ func TestMailScan(t *testing.T) {
 
 func TestSavedMailIsRead(t *testing.T) {
 	w := newWorld(t)
+	w.must(os.MkdirAll(filepath.Join(w.dir, "mail/new"), 0o700))
 	for i, start := range []string{"\ufeff", "From a@example.com Mon Jan  6 09:00:00 2025\n"} {
 		w.write(fmt.Sprint("mail/new/", i), start+"From: a@example.com\nSubject: Out of office\n\nAway.\n")
 	}
