@@ -1,18 +1,24 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // An Entry is a file as git would commit it.
-type Entry struct{ Path, Mode, ID string }
+type Entry struct {
+	Path, Mode, ID string
+	// tag is that of ls-files -v: S for skip-worktree, and in lower case for assume-unchanged.
+	tag byte
+}
 
 // A Listing has the files of a tree, the records of the work among them, sorted by path.
 type Listing []Entry
@@ -48,14 +54,31 @@ func usingIndex(index string) gitCall {
 }
 
 func (w *Workspace) listing(ctx context.Context, call gitCall) (Listing, error) {
-	out, err := w.git(ctx, call, "ls-files", "-z", "--stage")
+	out, err := w.git(ctx, call, "ls-files", "-z", "--stage", "-v")
 	lines := records(out)
 	files := make(Listing, len(lines))
-	for i, line := range lines { // "100644 ID 0\tPATH"
+	for i, line := range lines { // "H 100644 ID 0\tPATH"
 		head, path, _ := strings.Cut(line, "\t")
-		files[i] = Entry{path, head[:6], head[7 : len(head)-2]}
+		files[i] = Entry{path, head[2:8], head[9 : len(head)-2], head[0]}
 	}
 	return files, err
+}
+
+// unwatched names the files whose edits git was told to overlook. Those that a sparse checkout leaves out have none.
+func (w *Workspace) unwatched(tracked Listing) (names []string) {
+	for _, e := range tracked {
+		if e.Mode == "160000" || e.tag != 'h' && e.tag != 'S' && e.tag != 's' {
+			continue
+		} else if _, err := os.Lstat(filepath.Join(w.Root, e.Path)); err == nil || e.tag == 'h' {
+			names = append(names, e.Path)
+		}
+	}
+	return names
+}
+
+// watch has the call's index heed the edits of some files again.
+func (w *Workspace) watch(ctx context.Context, call gitCall, names []string) error {
+	return cmp.Or(w.updateIndex(ctx, call, names, "--no-assume-unchanged"), w.updateIndex(ctx, call, names, "--no-skip-worktree"))
 }
 
 // From returns the entries whose paths start with a prefix.

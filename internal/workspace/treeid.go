@@ -58,6 +58,7 @@ func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err er
 type staging struct {
 	tracked        Listing
 	files, entries string
+	unwatched      []string
 }
 
 // unstaged scans the working files.
@@ -71,7 +72,8 @@ func (w *Workspace) unstaged(ctx context.Context, safe gitCall, leaveOut func(st
 	}
 	var files, entries strings.Builder
 	var repos []string
-	for _, path := range slices.DeleteFunc(paths, leaveOut) {
+	unwatched := w.unwatched(tracked)
+	for _, path := range slices.DeleteFunc(append(paths, unwatched...), leaveOut) {
 		if repo, ok := strings.CutSuffix(path, "/"); ok {
 			repos = append(repos, repo)
 		} else if s := stampOf(filepath.Join(w.Root, path)); s.size > maxHashedBytes {
@@ -94,13 +96,16 @@ func (w *Workspace) unstaged(ctx context.Context, safe gitCall, leaveOut func(st
 		}
 		entries.WriteString("160000 " + id + "\t" + repo + "\x00")
 	}
-	return staging{tracked, files.String(), entries.String()}, nil
+	return staging{tracked, files.String(), entries.String(), unwatched}, nil
 }
 
 // stage returns the call that uses a copy of the index with the staging done. That is in temp, which the caller must remove.
 func (w *Workspace) stage(ctx context.Context, safe gitCall, s staging) (call gitCall, temp string, err error) {
 	temp, err = w.copyIndex(ctx)
 	call = safe.withEnv("GIT_INDEX_FILE=" + filepath.Join(temp, "index"))
+	if err == nil {
+		err = w.watch(ctx, call, s.unwatched)
+	}
 	if s.files != "" && err == nil {
 		_, err = w.git(ctx, call.withStdin(s.files), "update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
 	}

@@ -137,3 +137,24 @@ func TestOnlyARealWorktreeSharesItsProject(t *testing.T) {
 		}
 	}
 }
+
+func TestNoMarkHidesAnEdit(t *testing.T) {
+	clean := treeID(t, gittest.Folder(t, t.TempDir(), start))
+	edited := treeID(t, gittest.Folder(t, t.TempDir(), start+"echo other > a"))
+	for _, mark := range []string{"git update-index --assume-unchanged a", "git update-index --skip-worktree a", "git config core.ignoreStat true; git update-index --really-refresh"} {
+		dir := gittest.Folder(t, t.TempDir(), start+mark)
+		if treeID(t, dir) != clean {
+			t.Errorf("%s: the mark alone changed the tree id", mark)
+		}
+		if gittest.Sh(t, dir, "echo other > a"); treeID(t, dir) != edited {
+			t.Errorf("%s: the tree id lacks the edit", mark)
+		}
+		w := open(t, dir)
+		if commit, err := w.CommitAll(t.Context(), w.Head(), nil, "All"); err != nil || w.ask("rev-parse", commit+"^{tree}") != edited {
+			t.Errorf("%s: the commit lacks the edit: %v", mark, err)
+		}
+	}
+	if treeID(t, gittest.Folder(t, t.TempDir(), start+"git sparse-checkout set other; test ! -e d/b")) != clean {
+		t.Error("a sparse checkout changed the tree id")
+	}
+}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +22,14 @@ func (w *Workspace) Commit(ctx context.Context, tree, parent, message string) (s
 // The commits that were made in it since base are kept, unless they rewrote history or
 // hold something to leave out.
 func (w *Workspace) CommitAll(ctx context.Context, base string, leaveOut []string, message string) (string, error) {
+	call, err := w.withoutFilters(ctx)
+	if err != nil {
+		return "", err
+	}
+	tracked, err := w.listing(ctx, call)
+	if err = cmp.Or(err, w.watch(ctx, call, w.unwatched(tracked))); err != nil { // or the commit would lack edits that were verified
+		return "", err
+	}
 	tree, err := w.Snapshot(ctx, leaveOut)
 	if err != nil {
 		return "", err
@@ -33,10 +42,7 @@ func (w *Workspace) CommitAll(ctx context.Context, base string, leaveOut []strin
 	if err != nil || commit == w.Head() {
 		return commit, err
 	}
-	call, err := w.withoutFilters(ctx)
-	if err == nil {
-		_, err = w.gitWrite(ctx, call, "reset", "-q", "--mixed", "--no-recurse-submodules", commit, "--")
-	}
+	_, err = w.gitWrite(ctx, call, "reset", "-q", "--mixed", "--no-recurse-submodules", commit, "--")
 	return commit, err
 }
 
