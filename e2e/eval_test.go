@@ -24,7 +24,7 @@ func TestTheBuiltinCasesAreSound(t *testing.T) {
 	for _, program := range []string{"python3", "node", "cargo", "curl"} {
 		needs(t, program)
 	}
-	if raceDetector {
+	if *raceProgram {
 		t.Skip("the time goes to compilers")
 	}
 	if proofs := newWorld(t).evaluate(0, nil, "--selftest"); len(proofs.Array()) < 60 || strings.Contains(proofs.Raw, "skipped") {
