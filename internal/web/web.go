@@ -103,6 +103,6 @@ func (s *Server) memory(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) fleet(w http.ResponseWriter, r *http.Request) {
 	c, unread := s.Site.FleetConfig()
-	all, err := fleet.Statuses(s.Site.Workspace.Root, c.Profiles)
+	all, err := fleet.Statuses(fleet.Project(s.Site.Workspace.Dir), c.Profiles)
 	fleet.Page(all, errors.Join(unread, err)).ServeHTTP(w, r)
 }
