@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"tenon/event"
@@ -77,28 +75,23 @@ func (e *Evaluation) options(v eval.Variant) Options {
 
 // Connect finds the model that a variant's trials will have, and so any mistake in its settings.
 // The settings of the project that the user is in do not count.
-func (e *Evaluation) Connect(ctx context.Context, v eval.Variant) (c *provider.Connection, key string, err error) {
+func (e *Evaluation) Connect(ctx context.Context, v eval.Variant) (_ *provider.Connection, err error) {
 	a := newAssembly()
 	o := e.options(v)
 	o.Dir = e.Checks
 	if a.Site, err = Locate(ctx, o); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer a.Close()
 	if err := a.Configure(); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	shelf := plugin.Shelf{Sources: func() []plugin.Source { return o.plugins }, Warn: func(message string) { err = errors.New(message) }}
 	if shelf.Reload(); err != nil {
-		return nil, "", err
-	} else if err := a.connect(ctx); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	if variable, unnamed := provider.KeyVariable(a.Settings, a.Connection.Host); unnamed == nil {
-		key, err = a.keyenv(variable)
-		key = strings.TrimSpace(cmp.Or(key, readKeyFile(a.Getenv(variable+"_FILE"))))
-	}
-	return a.Connection, key, err
+	err = a.connect(ctx)
+	return a.Connection, err
 }
 
 // Session implements eval.Sessions.

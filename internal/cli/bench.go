@@ -122,7 +122,7 @@ func (o *benchOptions) find(t *trials) (entrants []entrant, err error) {
 }
 
 func (o *benchOptions) bench(t *trials) (*bench.Bench, error) {
-	c, key, err := t.connect(eval.Variant{})
+	c, err := t.connect(eval.Variant{})
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (o *benchOptions) bench(t *trials) (*bench.Bench, error) {
 	price, _ := c.Price()
 	return &bench.Bench{
 		Lab: &t.lab.Lab, Peers: t.Resolve(o.peers),
-		Upstream: bench.Upstream{URL: address, Key: key, API: c.API, Model: c.ModelID, Window: c.Window, Price: price},
+		Upstream: bench.Upstream{URL: address, Key: c.Key(), API: c.API, Model: c.ModelID, Window: c.Window, Price: price},
 	}, err
 }
 

@@ -99,7 +99,7 @@ func (o *evalOptions) enter(t *trials, v eval.Variant) (model string, err error)
 	} else if o.temporal != "" {
 		return cmp.Or(v.Settings["model"], "the workers' model"), nil
 	}
-	c, _, err := t.connect(v)
+	c, err := t.connect(v)
 	if err != nil {
 		return "", err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,8 +105,8 @@ func (t *trials) open(kept bool) (err error) {
 }
 
 // connect also keeps --max-cost from having no effect unnoticed.
-func (t *trials) connect(v eval.Variant) (*provider.Connection, string, error) {
-	if v.Settings = maps.Clone(v.Settings); t.run.MaxCost > 0 {
+func (t *trials) connect(v eval.Variant) (*provider.Connection, error) {
+	if t.run.MaxCost > 0 {
 		v.Settings = app.Overlay(v.Settings, map[string]string{"max_cost": fmt.Sprintf("%f", t.run.MaxCost)})
 	}
 	return t.lab.Connect(t.ctx, v)

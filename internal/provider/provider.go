@@ -25,6 +25,8 @@ type Connection struct {
 	ModelID string
 	// BaseURL is fit to show: it has no password and no query.
 	BaseURL string
+	// Key returns what that server is sent, for a proxy that stands in between. It is nil for a model of the caller's.
+	Key func() string
 	// Window is the number of tokens that a request may hold.
 	Window   int
 	Loopback bool
@@ -77,6 +79,7 @@ func (c connector) connect(ctx context.Context) (*Connection, error) {
 		API:      t.api(),
 		ModelID:  e.Model,
 		BaseURL:  shown(e.BaseURL),
+		Key:      func() string { return t.key },
 		Window:   e.Window,
 		Loopback: t.loopback(),
 		Patches:  openai.Generation(e.Model) >= 5 || strings.Contains(e.Model, "codex"),

@@ -35,8 +35,9 @@ type meter struct {
 	limit float64
 	spent func()
 
+	// calls is shared by the requests that are under way.
+	calls sync.RWMutex
 	mu    sync.Mutex
-	calls sync.WaitGroup
 	reading
 }
 
@@ -56,8 +57,8 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	m.calls.Add(1)
-	defer m.calls.Done()
+	m.calls.RLock()
+	defer m.calls.RUnlock()
 	var seen call
 	if asks {
 		body = m.level(body, route)
@@ -135,9 +136,8 @@ func (m *meter) count(c *call) {
 
 // read is for when the server has been stopped.
 func (m *meter) read() reading {
-	m.calls.Wait()
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.calls.Lock()
+	defer m.calls.Unlock()
 	return m.reading
 }
 

@@ -3,12 +3,16 @@ package cases
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 )
+
+// cmakeCheck works in a copy, as an exercise's CMakeLists.txt finds its files by the name of its folder.
+const cmakeCheck = "mkdir -p %[1]s && cp -r ./* %[1]s && cd %[1]s && cmake -DEXERCISM_RUN_ALL_TESTS=1 -B build && cmake --build build"
 
 // parseExercise reads an exercise of Aider's polyglot benchmark, which has Exercism's layout. Its tests are the hidden check.
 func parseExercise(name string, all Files) (Case, error) {
@@ -28,7 +32,7 @@ func parseExercise(name string, all Files) (Case, error) {
 		".rs":   {"rust", "cargo", "cargo test --offline -- --include-ignored"},
 		".js":   {"javascript", "jest", "jest"},
 		".java": {"java", "gradle", "gradle --offline test"},
-		".cpp":  {"cpp", "cmake", `cp -r . "../` + name + `" && cd "../` + name + `" && cmake -DEXERCISM_RUN_ALL_TESTS=1 -B build && cmake --build build`},
+		".cpp":  {"cpp", "cmake", fmt.Sprintf(cmakeCheck, quote(".named/"+name))},
 	}[path.Ext(named.Test[0])]
 	if !known {
 		return Case{Name: name, Skip: "no test command is known for " + named.Test[0]}, nil
