@@ -79,7 +79,7 @@ linters:
             - {pkg: tenon/internal/worktree, desc: features are assembled above}
         light-start:
           list-mode: lax
-          files: ["**/internal/**", "${base-path}/cmd/tenon/**", "!**/internal/otlp/**", "!**/internal/fleet/temporal/**", "!**/internal/fleet/vault/**"]
+          files: ["**/internal/**", "${base-path}/cmd/tenon/**", "!**/internal/otlp/**", "!**/internal/fuzz/**", "!**/internal/fleet/temporal/**", "!**/internal/fleet/vault/**"]
           deny:
             - {pkg: tenon/internal/otlp, desc: heavy libraries belong to tenon-fleet}
             - {pkg: tenon/internal/fleet/temporal, desc: heavy libraries belong to tenon-fleet}

@@ -122,7 +122,7 @@ func (s Scan) Summary() string {
 func (s Scan) markdown() string {
 	lines := []string{"# Mail", "", s.Summary() + ".", "", "| Class | From | Subject | Rule | Task |", "|---|---|---|---|---|"}
 	for _, m := range s.Mails {
-		lines = append(lines, "| "+strings.Join([]string{m.Class, page.Plain(clip.Printable(m.From)), page.Plain(clip.Printable(m.Subject)), page.Plain(m.Rule), m.Task}, " | ")+" |")
+		lines = append(lines, page.Row(m.Class, clip.Printable(m.From), clip.Printable(m.Subject), m.Rule, m.Task))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
