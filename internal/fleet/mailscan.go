@@ -120,9 +120,9 @@ func (s Scan) Summary() string {
 }
 
 func (s Scan) markdown() string {
-	lines := []string{"# Mail", "", s.Summary() + ".", "", "| Class | From | Subject | Rule | Task |", "|---|---|---|---|---|"}
+	lines := []string{"# Mail\n\n" + s.Summary() + ".\n\n", page.Row("Class", "From", "Subject", "Rule", "Task"), "|---|---|---|---|---|\n"}
 	for _, m := range s.Mails {
 		lines = append(lines, page.Row(m.Class, clip.Printable(m.From), clip.Printable(m.Subject), m.Rule, m.Task))
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return strings.Join(lines, "")
 }

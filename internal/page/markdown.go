@@ -18,9 +18,9 @@ func Fenced(text string) string {
 
 // Row returns texts as a line of a Markdown table.
 func Row(cells ...string) string {
-	row := "|"
-	for _, cell := range cells {
-		row += " " + Plain(cell) + " |"
+	plain := make([]string, len(cells))
+	for i, cell := range cells {
+		plain[i] = Plain(cell)
 	}
-	return row + "\n"
+	return "| " + strings.Join(plain, " | ") + " |\n"
 }
