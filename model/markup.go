@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -87,7 +88,13 @@ func cutBareCall(text string) (calls []Part, after string) {
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if !strings.HasPrefix(text, "{") || decoder.Decode(&call) != nil || call.Arguments == nil {
+	if !strings.HasPrefix(text, "{") {
+		return nil, ""
+	}
+	err := decoder.Decode(&call)
+	if _, broken := errors.AsType[*json.SyntaxError](err); broken && gjson.Get(text, "arguments").IsObject() {
+		return []Part{{Kind: Call, Name: gjson.Get(text, "name").Str, Args: text}}, "" // invalid, so the model is told and nothing runs
+	} else if err != nil || call.Arguments == nil {
 		return nil, ""
 	}
 	value, after := text[:decoder.InputOffset()], text[decoder.InputOffset():]

@@ -29,6 +29,7 @@ func TestMarkupIsACall(t *testing.T) {
 		{`[TOOL_CALLS]sh[ARGS]{"n":1}[TOOL_CALLS]sh{"n":2}`, `sh{"n":1}|sh{"n":2}`},
 		{`<|python_tag|>{"name":"sh","parameters":{"n":1}}`, `sh{"n":1}`},
 		{"{\"name\": \"sh\", \"arguments\": {\"n\":1}}\n\nb", `sh{"n":1}|b`},
+		{`{"name": "sh", "arguments": {"s": ["a"}, "b": 1]}`, "fault"},
 		{`[TOOL_REQUEST]{"name":"sh","arguments":{}}[END_TOOL_REQUEST]`, "sh{}"},
 		{`<function=sh>{"n":1}</function>`, `sh{"n":1}`},
 		{"<function=sh></function>\n</tool_call>", "sh{}"},
