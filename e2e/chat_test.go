@@ -118,7 +118,7 @@ func TestChatKeysInFlightDoNotAnswer(t *testing.T) {
 func TestChatApprovalScrollsAndLastsForTheSession(t *testing.T) {
 	long := "touch made" + strings.Repeat(`\ntrue`, 40) + `\ntouch last`
 	w := newChatWorld(t, sh(long), sh(long), say("Twice."))
-	s := w.openChat("go")
+	s := w.openChat("begin")
 	s.asks("touch made", " of 42")
 	s.press(strings.Repeat(keyPageDown, 6))
 	s.shows("touch last", "-42 of 42")
@@ -128,7 +128,7 @@ func TestChatApprovalScrollsAndLastsForTheSession(t *testing.T) {
 
 func TestChatTakesACommandDuringAnApproval(t *testing.T) {
 	w := newChatWorld(t, sh("touch made"), say("Elsewhere, then."))
-	s := w.openChat("go")
+	s := w.openChat("begin")
 	s.asks()
 	s.press("/budget 500k", keyEnter)
 	s.asks("budget: 500k tokens")
@@ -142,7 +142,7 @@ func TestChatAnswersTheModelsQuestion(t *testing.T) {
 		return call("use", `{"tool":"ask","args":{"question":"`+question+`","options":["SQLite","Postgres"]}}`)
 	}
 	w := newChatWorld(t, ask("Which store?"), ask("And for tests?"), say("Noted."))
-	s := w.openChat("go")
+	s := w.openChat("begin")
 	s.asks("Which store?", "2 Postgres")
 	s.press("2", keyEnter)
 	s.asks("│ And for tests?")
@@ -158,7 +158,7 @@ func TestChatAsksBeforeItAdoptsAVerifyCommand(t *testing.T) {
 	w := newChatWorld(t, call("write", `{"path":"a","content":"a"}`), say("Written."))
 	w.gitInit()
 	w.write("Makefile", "test:\n\t@true\n")
-	s := w.openChat("--mode", "accept-edits", "go")
+	s := w.openChat("--mode", "accept-edits", "begin")
 	s.asks("Verify changes with this command?", "make test")
 	s.press("y", keyEnter)
 	s.shows("Verified: make test")
@@ -174,7 +174,7 @@ func TestChatKeepsThePlaceOfOneWhoReadsAbove(t *testing.T) {
 	}
 	more, letGo := gated(t, modeltest.Reply{Text: lines("late"), Hang: true})
 	w := newChatWorld(t, modeltest.Reply{Text: lines("early"), Calls: []modeltest.Call{{Name: "glob", Args: `{"pattern":"*"}`}}}, more)
-	s := w.openChat("go")
+	s := w.openChat("begin")
 	s.shows("early 099", "glob *")
 	s.press(keyPageUp, keyPageUp, "x")
 	rows := strings.Split(s.shows("more below", "› x"), "\n")[1:19]
@@ -274,7 +274,7 @@ func TestChatOpensFoldsByClickAndKey(t *testing.T) {
 	w := newChatWorld(t, modeltest.Reply{Calls: []modeltest.Call{{Name: "read", Args: `{"path":"one.txt"}`}, {Name: "read", Args: `{"path":"two.txt"}`}}}, say("Read."))
 	w.write("one.txt", "1")
 	w.write("two.txt", "2")
-	s := w.openChat("go")
+	s := w.openChat("begin")
 	s.shows("Not checked")
 	x, y := s.cellOf("▸ read 2 files")
 	s.drag(x+4, y, x+4, y)
@@ -287,7 +287,7 @@ func TestChatOpensFoldsByClickAndKey(t *testing.T) {
 
 func TestChatShowsLiveOutputAndInterrupts(t *testing.T) {
 	w := newChatWorld(t, sh("echo so $((6*7)) far; sleep 600"))
-	s := w.openChat("--yes", "go")
+	s := w.openChat("--yes", "begin")
 	s.shows("│ so 42 far", "esc to interrupt")
 	s.press("and then", keyEnter)
 	s.shows("› and then", "waits for the next step")
@@ -340,7 +340,7 @@ func TestChatLeavesATurnRunningAndComesBack(t *testing.T) {
 func TestChatShowsASubagentsCard(t *testing.T) {
 	report, letGo := gated(t, say("It is in **cart.go**."))
 	w := newChatWorld(t, call("use", `{"tool":"delegate","args":{"task":"find the total"}}`), report, say("Found."))
-	s := w.openChat("go")
+	s := w.openChat("begin")
 	s.shows("explore subagent", "│ find the total", "working · tenon --attach ")
 	letGo()
 	s.shows("│ It is in cart.go.", "╰ finished · 1 step", "Found.")
