@@ -84,7 +84,8 @@ func soak(t *testing.T, events int, moment time.Duration, branch, drop bool) {
 		next = append(next, "-c")
 	}
 	w.run(0, next...)
-	left := gittest.Sh(t, w.dir, "git fsck --no-dangling 2>&1; git worktree list | sed 1d; git status --porcelain | grep -v 'big.txt$\\|made.txt$'; cat mine.txt; ls '"+w.home+"/.local/state/tenon/worktrees' 2>/dev/null || true")
+	// A kill during a save leaves its copy, as docs/editing.md says.
+	left := gittest.Sh(t, w.dir, "git fsck --no-dangling 2>&1; git worktree list | sed 1d; git status --porcelain | grep -v 'big.txt$\\|made.txt$\\|.tenon-.*.tmp$'; cat mine.txt; ls '"+w.home+"/.local/state/tenon/worktrees' 2>/dev/null || true")
 	if strings.TrimSpace(left) != "?? mine.txt\nuncommitted" {
 		t.Errorf("left:\n%s", left)
 	}
