@@ -12,6 +12,7 @@ import (
 	"tenon/internal/extend/hook"
 	"tenon/internal/extend/plugin"
 	"tenon/internal/extend/skill"
+	"tenon/internal/policy"
 	"tenon/internal/sandbox"
 	"tenon/internal/session"
 )
@@ -101,7 +102,8 @@ func (a *assembly) extend() error {
 func (a *assembly) startHooks() {
 	host := hook.Host{
 		Session: a.log.ID, Journal: filepath.Join(filepath.Dir(string(a.log.Blobs)), "journal.jsonl"), Dir: a.Workspace.Dir, Root: a.Workspace.Root,
-		Mode: func() string { return a.now().modeName() }, Run: func(ctx context.Context, s hook.Script, line string, writes bool) (sandbox.Run, error) {
+		Mode: func() string { return a.now().modeName() }, Policy: func() *policy.Policy { return a.now().policy },
+		Run: func(ctx context.Context, s hook.Script, line string, writes bool) (sandbox.Run, error) {
 			return a.now().runHook(ctx, s, line, writes)
 		},
 	}

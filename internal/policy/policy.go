@@ -140,6 +140,13 @@ func (p *Policy) Judge(toolName string, a tool.Access) Decision {
 	return d
 }
 
+// MayMatch reports whether a rule, were it a deny rule, would match any step of a call, or could not be ruled out.
+func (p *Policy) MayMatch(r Rule, toolName string, a tool.Access) bool {
+	j := p.judgement(toolName)
+	j.cut(a)
+	return slices.ContainsFunc(j.steps, func(s *step) bool { return j.restricts(r, s) || j.mayRestrict(r, s) })
+}
+
 // Hides reports whether a search must skip a resolved path: a rule restricts reading
 // it, or it is a credential or Tenon's own.
 func (p *Policy) Hides(path string) bool {

@@ -1,10 +1,6 @@
 package hook
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // claudeTools has what Claude Code calls the tools. The first name is the one that scripts are told.
 var claudeTools = map[string][]string{
@@ -23,23 +19,4 @@ func onOneFile(tool string) bool { return slices.Contains([]string{"read", "writ
 // matchesTool reports whether a handler is for a tool, under any of its names.
 func (h Handler) matchesTool(tool string) bool {
 	return h.Matches == nil || tool == "" || h.Matches(tool) || slices.ContainsFunc(claudeTools[tool], h.Matches)
-}
-
-// mayMatch reports whether a call could be one that a rule such as Bash(git push *) or Edit(*.ts) means. It looks for the
-// rule's words, in order, anywhere in the command or the path. That errs towards yes, so it is no ground to allow a call.
-func mayMatch(rule string, m Moment) bool {
-	name, pattern, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(rule), ")"), "(")
-	if name == "Edit" {
-		name = "Edit|Write"
-	}
-	if names, err := Matcher(name); err == nil && !(Handler{Matches: names.MatchString}).matchesTool(m.like) {
-		return false
-	}
-	text, known := m.Input[map[bool]string{false: "command", true: "file_path"}[onOneFile(m.like)]].(string)
-	words := strings.Fields(strings.NewReplacer(":*", " ", "*", " ", "/", " ").Replace(strings.TrimLeft(pattern, "~./")))
-	for i := range words {
-		words[i] = regexp.QuoteMeta(words[i])
-	}
-	found, err := regexp.MatchString("(?s)"+strings.Join(words, ".*"), text)
-	return found || !known || err != nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tenon/internal/clip"
+	"tenon/internal/policy"
 	"tenon/internal/policy/argv"
 	"tenon/internal/sandbox"
 )
@@ -21,6 +22,7 @@ import (
 type Host struct {
 	Session, Journal, Dir, Root string
 	Mode                        func() string
+	Policy                      func() *policy.Policy
 	// Run runs a line of bash for a script. If writes is set, it records what that changes.
 	Run func(ctx context.Context, s Script, line string, writes bool) (sandbox.Run, error)
 }
@@ -31,7 +33,7 @@ func (h Host) Handler(s Script) Handler {
 		Event: s.Event, Name: fmt.Sprintf("`%s` of %s", clip.Line(s.Command, 60), s.File),
 		Matches: s.pattern.MatchString,
 		Run: func(ctx context.Context, m Moment) (Reply, error) {
-			if s.If != "" && !mayMatch(s.If, m) {
+			if s.If != "" && !h.meets(s.If, m) {
 				return Reply{}, nil
 			}
 			r, err := h.ask(ctx, s, m)
