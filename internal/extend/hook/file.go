@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 
 	"tenon/internal/suggest"
@@ -98,7 +100,7 @@ func decode(path string, claude bool) (map[string][]group, error) {
 		Hooks           map[string][]group
 		DisableAllHooks bool
 	}
-	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	if !claude {
 		decoder.DisallowUnknownFields()
 	}
@@ -109,8 +111,19 @@ func decode(path string, claude bool) (map[string][]group, error) {
 		return nil, fmt.Errorf(`%w; the shape is {"hooks":{"PreToolUse":[{"matcher":"sh","hooks":[{"type":"command","command":"…"}]}]}}`, err)
 	case file.DisableAllHooks:
 		return nil, nil
+	case !claude:
+		return file.Hooks, repeatedKey(data)
 	}
 	return file.Hooks, nil
+}
+
+// repeatedKey refuses a key that is given twice, as the later one would drop the hooks of the earlier.
+func repeatedKey(data []byte) error {
+	_, err := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	if twice, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("line %d: %q is given twice; join the two", 1+bytes.Count(data[:twice.ByteOffset], []byte("\n")), twice.JSONPointer.LastToken())
+	}
+	return err
 }
 
 func (s *Script) check(isCommand bool) (err error) {
