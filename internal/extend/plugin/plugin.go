@@ -45,6 +45,8 @@ type Plugin struct {
 	Variants   []Variant
 
 	source string
+	// standsIn marks one that only blocks, in place of a guard that has not loaded.
+	standsIn bool
 	// printed has what it printed as it loaded.
 	printed []string
 	// host is nil where there is no session.

@@ -73,7 +73,7 @@ func (s *Shelf) Running() (sources []Source) {
 }
 
 // Reload reports whether anything has changed. While a file is broken or not trusted, its
-// last good version stays, as that may be a guard.
+// last good version stays, as that may be a guard. A broken guard with no such version blocks.
 func (s *Shelf) Reload() (changed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,7 +82,7 @@ func (s *Shelf) Reload() (changed bool) {
 		old := s.slots[source.Path]
 		now := s.refresh(old, source)
 		if now.complaint != "" && now.complaint != old.complaint {
-			s.Warn(now.complaint + map[bool]string{true: "; its last version stays"}[now.plugin != nil])
+			s.Warn(now.complaint + map[bool]string{true: "; its last version stays"}[now.plugin.works()])
 		}
 		if slots[source.Path], changed = now, changed || now.plugin != old.plugin; now.plugin != nil {
 			current = append(current, now.plugin)
@@ -96,7 +96,7 @@ func (s *Shelf) Reload() (changed bool) {
 func (s *Shelf) refresh(old slot, source Source) slot {
 	switch {
 	case source.Err != nil:
-		return slot{nil, old.plugin, fmt.Sprintf("the plugin %s cannot be read: %v", source.Path, source.Err)}
+		return broken(old, source, fmt.Sprintf("the plugin %s cannot be read: %v", source.Path, source.Err))
 	case old.tried != nil && *old.tried == source.Text:
 		return old
 	case source.Foreign && !s.Trusts(source):
@@ -107,7 +107,20 @@ func (s *Shelf) refresh(old slot, source Source) slot {
 		s.Warn(text)
 	}
 	if err != nil {
-		return slot{&source.Text, old.plugin, "a plugin has failed to load: " + err.Error()}
+		now := broken(old, source, "a plugin has failed to load: "+err.Error())
+		now.tried = &source.Text
+		return now
 	}
 	return slot{&source.Text, p, ""}
+}
+
+// broken keeps the last good version. With none, a file that may guard and needs no more trust gets a stand-in.
+func broken(old slot, source Source, complaint string) slot {
+	switch {
+	case old.plugin.works() || complaint == old.complaint && source.Err != nil:
+		return slot{nil, old.plugin, complaint}
+	case source.Err == nil && mayGuard(source.Text), source.Err != nil && !source.Foreign:
+		return slot{nil, standIn(source, complaint), complaint}
+	}
+	return slot{nil, nil, complaint}
 }
