@@ -99,7 +99,7 @@ func ParseFeatures(data []byte) (features []Feature, err error) {
 func parseFeature(entry gjson.Result) Feature {
 	f := Feature{Status: NotStarted, Verification: []string{}, Evidence: []string{}, Notes: []string{}}
 	entry.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+		switch strings.ToLower(key.Str) {
 		case "id":
 			f.ID = strings.TrimSpace(value.String())
 		case "priority":

@@ -45,21 +45,32 @@ func (p *Project) Claim(id, status, evidence string) error {
 			return "", err
 		}
 		entry := gjson.Get(text, fmt.Sprint("features.", Index(features, id)))
-		fields := map[string]any{"status": status}
+		fields := map[string]any{spelled(entry, "status"): status}
 		if evidence != "" {
 			var kept []any
-			for _, item := range entry.Get("evidence").Array() {
+			key := spelled(entry, "evidence")
+			for _, item := range entry.Get(key).Array() {
 				if !strings.HasPrefix(item.Str, evidenceMark) {
 					kept = append(kept, json.RawMessage(item.Raw))
 				}
 			}
-			fields["evidence"] = append(kept, evidenceMark+evidence)
+			fields[key] = append(kept, evidenceMark+evidence)
 		}
 		changed, err := SetFields(entry.Raw, fields)
 		line := text[strings.LastIndexByte(text[:entry.Index], '\n')+1:]
 		margin := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		return text[:entry.Index] + indented(changed, margin) + text[entry.Index+len(entry.Raw):], err
 	})
+}
+
+// spelled returns a key in the letter case that an entry has it in.
+func spelled(entry gjson.Result, key string) string {
+	for name := range entry.ForEach {
+		if strings.EqualFold(name.Str, key) {
+			key = name.Str
+		}
+	}
+	return key
 }
 
 // SetFields sets fields of a JSON object, and keeps the others in their order.
