@@ -63,6 +63,19 @@ func TestGovWithoutSignersAsksTheTerminal(t *testing.T) {
 	w.contains(w.run(1, "gov", "hooks", "check").stdout.String(), "TENON_E_SIGNER_NOT_ALLOWED", "is unsigned")
 }
 
+func TestGovSignOffsCoverWhatAFeaturePromises(t *testing.T) {
+	w := newWorld(t)
+	const edit = "edit() { sed \"$1\" feature_list.json > ~/new; cp ~/new feature_list.json; }; "
+	w.shell(gittest.Commit + "tenon gov feature add --id F001 --title Greet --verify 'test -d .git'; tenon gov plan")
+	w.contains(w.answer("y", 0, "gov", "gate", "--confirm"), "F001: Greet")
+	w.run(0, "gov", "verify", "--execute")
+	w.answer("y", 0, "gov", "approve")
+	w.shell(edit + "edit s/Greet/Audit/")
+	w.contains(w.run(1, "gov", "accept").stderr.String(), "the title, ")
+	w.contains(w.shell(edit+"edit s/Audit/Greet/; tenon gov accept; edit s/Greet/Audit/; tenon gov feature list; git add -A"), "(with another title)")
+	w.contains(w.run(1, "gov", "hooks", "check").stdout.String(), "was accepted with another title: Greet")
+}
+
 func TestGovRefusesAForgedAcceptance(t *testing.T) {
 	w := newWorld(t)
 	w.shell(gittest.Commit + "tenon gov feature add --id F001 --title T --verify 'test -d .git'; tenon gov plan; tenon gov verify --execute")

@@ -119,9 +119,9 @@ func (g *gov) listFeatures(ctx context.Context, b *lifecycle.Book) error {
 	var lines []string
 	for _, s := range states {
 		line := fmt.Sprintf("%-6s  %-11s  %s", s.ID, s.Status, clip.Line(s.Title, lineWidth))
-		if bad := s.FalseClaim(); bad != nil && s.Status == govern.Accepted {
-			line += " (with another command)"
-		} else if bad != nil {
+		if field, _ := s.Altered(); field != "" {
+			line += " (with another " + field + ")"
+		} else if s.FalseClaim() != nil {
 			line += " (the list says " + s.Claimed + ")"
 		} else if s.Unsigned() != nil {
 			line += " (unsigned)"
@@ -164,7 +164,7 @@ func (g *gov) gate() *cobra.Command {
 			}
 			return g.moved(ctx, s.ID)
 		}))))
-	cmd.Flags().BoolVar(&confirm, "confirm", false, "confirm the plan, the command, the paths and the route as they are now")
+	cmd.Flags().BoolVar(&confirm, "confirm", false, "confirm the plan, the title, the behaviour, the command, the paths and the route as they are now")
 	return cmd
 }
 

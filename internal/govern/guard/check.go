@@ -177,8 +177,8 @@ func (c *change) judge(ctx context.Context, f govern.Feature) error {
 	switch {
 	case s.Status == govern.Accepted:
 		scope, err := c.ScopeID(s.Basis.Terms.Paths)
-		if s.Command() != s.Basis.Terms.Command {
-			c.Faults = append(c.Faults, fault.NotAccepted.New(govern.Edit(govern.ListFile), "%s was accepted with another command: %s", f.ID, s.Basis.Terms.Command))
+		if field, was := s.Altered(); field != "" {
+			c.Faults = append(c.Faults, fault.NotAccepted.New(govern.Edit(govern.ListFile), "%s was accepted with another %s: %s", f.ID, field, was))
 		} else if scope != s.Basis.Scope {
 			c.Faults = append(c.Faults, fault.Drift.New(strings.TrimSpace("git diff --cached "+c.from), "%s was accepted on other files than these, so review what has changed since", f.ID))
 		}

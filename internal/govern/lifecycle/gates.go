@@ -13,14 +13,24 @@ import (
 
 // Terms say what a feature is held to.
 type Terms struct {
+	// Title and Behavior are what it promises. Both may be missing from a record.
+	Title    string `json:"title,omitempty"`
+	Behavior string `json:"behavior,omitempty"`
+
 	Command string   `json:"command"`
 	Paths   []string `json:"paths,omitempty"`
 	Gates   []string `json:"gates"`
 }
 
+func (t Terms) promises() bool { return t.Title != "" || t.Behavior != "" }
+
 // Digest changes with any of the terms.
 func (t Terms) Digest() string {
-	return ledger.Digest(fmt.Appendf(nil, "%q %q %q", t.Command, t.Paths, t.Gates))
+	text := fmt.Appendf(nil, "%q %q %q", t.Command, t.Paths, t.Gates)
+	if t.promises() {
+		text = fmt.Appendf(text, " %q %q", t.Title, t.Behavior)
+	}
+	return ledger.Digest(text)
 }
 
 // A Basis is the content that records must be bound to if they are to count.
@@ -157,7 +167,7 @@ func difference(given, want govern.Binding) string {
 	case given.Plan != want.Plan:
 		return "the plan"
 	case given.Terms != want.Terms:
-		return "the command, the paths or the route"
+		return "the title, the behaviour, the command, the paths or the route"
 	}
 	return "the files"
 }

@@ -19,15 +19,29 @@ func (s *State) Review() []*fault.Fault {
 
 // FalseClaim is nil unless the list says more than the records bear out.
 func (s *State) FalseClaim() *fault.Fault {
-	switch {
+	switch field, was := s.Altered(); {
 	case s.Claimed == govern.Accepted && s.Status != govern.Accepted:
 		return fault.NotAccepted.New(s.Next().Command, "the list has %s as accepted, but it is %s", s.ID, s.Status)
-	case s.Status == govern.Accepted && s.Command() != s.Basis.Terms.Command:
-		return fault.Drift.New(govern.Edit(govern.ListFile), "%s was accepted with another command than the list has: %s", s.ID, s.Basis.Terms.Command)
+	case field != "":
+		return fault.Drift.New(govern.Edit(govern.ListFile), "%s was accepted with another %s than the list has: %s", s.ID, field, was)
 	case s.Claimed == govern.Passing && s.Status != govern.Passing && s.Status != govern.Accepted:
 		return fault.Drift.New(verifyCommand(s.ID), "the list has %s as passing, but it is %s", s.ID, s.Status)
 	}
 	return nil
+}
+
+// Altered names what the list has changed in a feature since its acceptance, with the accepted value. The field is "" if nothing.
+func (s *State) Altered() (field, was string) {
+	switch accepted := s.Basis.Terms; {
+	case s.Status != govern.Accepted:
+	case s.Command() != accepted.Command:
+		return "command", accepted.Command
+	case accepted.promises() && s.Title != accepted.Title:
+		return "title", accepted.Title
+	case accepted.promises() && s.Behavior != accepted.Behavior:
+		return "behaviour", accepted.Behavior
+	}
+	return "", ""
 }
 
 // ThinPlan is nil unless there is a plan that is not written out.

@@ -96,7 +96,7 @@ func (b *Book) derive(ctx context.Context, f govern.Feature) (*State, error) {
 		return nil, err
 	}
 	gates, badRoute := rules.Route(f.Route)
-	s.Basis = Basis{Terms: Terms{f.Command(), f.Paths, gates}, Plan: s.Plan.Digest}
+	s.Basis = Basis{Terms: Terms{f.Title, f.Behavior, f.Command(), f.Paths, gates}, Plan: s.Plan.Digest}
 	s.Records = slices.Concat(work.Records, accepted.Records)
 	if s.Faults = slices.Concat(work.Faults, accepted.Faults); len(s.Faults) > 0 {
 		s.unsound = s.Faults[0]

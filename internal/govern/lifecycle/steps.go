@@ -92,13 +92,14 @@ func (b *Book) SignOff(ctx context.Context, s *State, gate string, who govern.Pe
 		return why
 	}
 	basis, err := s.Basis, error(nil)
-	question := fmt.Sprintf("%s\n%s\nCommand: %s\nConfirm this plan for %s?", s.Plan.File, s.Plan.Text, s.Command(), s.ID)
+	terms := strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", s.ID, s.Title, s.Behavior)) + "\nCommand: " + s.Command()
+	question := fmt.Sprintf("%s\n%s\n%s\nConfirm this plan for %s?", s.Plan.File, s.Plan.Text, terms, s.ID)
 	again := confirmCommand(s.ID)
 	if gate == govern.GateApprove {
 		if basis.Tree, err = b.TreeID(); err != nil {
 			return err
 		}
-		question, again = fmt.Sprintf("%s: %s\nCommand: %s\nApprove the tree %.12s?", s.ID, s.Title, s.Command(), basis.Tree), command("approve", s.ID)
+		question, again = fmt.Sprintf("%s\nApprove the tree %.12s?", terms, basis.Tree), command("approve", s.ID)
 	}
 	signoff, err := b.Project.SignOff(ctx, who, basis.binding(gate, s.ID), question, again)
 	if err == nil {

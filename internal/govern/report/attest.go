@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+
 	"tenon/internal/govern"
 	"tenon/internal/govern/ledger"
 	"tenon/internal/govern/lifecycle"
@@ -51,5 +53,5 @@ func Attest(s *lifecycle.State) (all []Statement) {
 		}
 	}
 	return append(all, statement(s.ID, s.AcceptedTree, "urn:tenon:acceptance:v1",
-		map[string]any{"feature": s.ID, "title": s.Title, "plan": s.Basis.Plan, "terms": s.Basis.Terms, "gates": s.Gates, "signoffs": signoffs}))
+		map[string]any{"feature": s.ID, "title": cmp.Or(s.Basis.Terms.Title, s.Title), "plan": s.Basis.Plan, "terms": s.Basis.Terms, "gates": s.Gates, "signoffs": signoffs}))
 }
