@@ -142,7 +142,7 @@ func (m *Memory) amend(r Record, key string, value func(now Record) any) error {
 		if err := yaml.UnmarshalWithOptions([]byte(head), &keys, yaml.UseOrderedMap()); err != nil {
 			return nil, err
 		}
-		keys = slices.DeleteFunc(keys, func(item yaml.MapItem) bool { return item.Key == key })
+		keys = slices.DeleteFunc(keys, func(item yaml.MapItem) bool { return strings.EqualFold(fmt.Sprint(item.Key), key) })
 		return format(append(keys, yaml.MapItem{Key: key, Value: value(now)}), now.Text)
 	})
 }

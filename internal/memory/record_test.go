@@ -30,3 +30,19 @@ func TestARecordIsReadAsItWasWritten(t *testing.T) {
 		}
 	})
 }
+
+func TestEvidenceIsNeverPassedOver(t *testing.T) {
+	const head = "---\r\nKind: Claim\r\nSPANS:\r\n  - Path: A.go\r\n    From: 3\r\n"
+	r, err := Parse("n", []byte(head+"---\r\nText"))
+	if err != nil || r.Kind != "claim" || len(r.Spans) != 1 || r.Spans[0].Path != "A.go" || r.Spans[0].From != 3 {
+		t.Errorf("keys in capitals: %+v, %v", r, err)
+	}
+	if _, err := Parse("n", []byte(head+"Text")); err == nil || !strings.Contains(err.Error(), "has no end") {
+		t.Errorf("an open front matter: %v", err)
+	}
+	for _, text := range []string{"Text", "---\nText", "---\n---\nText", "---\n# only a comment\n---\nText"} {
+		if r, err := Parse("n", []byte(text)); err != nil || r.Kind != "note" || !strings.HasSuffix(r.Text, "Text") {
+			t.Errorf("%q: %+v, %v", text, r, err)
+		}
+	}
+}

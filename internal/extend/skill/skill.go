@@ -83,15 +83,33 @@ func (s *Skill) read(within string) error {
 	}
 	head, body := textfile.FrontMatter(text)
 	field := fields(head)
+	hidden, badHidden := flag(field, "disable-model-invocation", false)
+	forUser, badForUser := flag(field, "user-invocable", true)
+	if err := cmp.Or(textfile.CheckFrontMatter(head, body), badHidden, badForUser); err != nil {
+		return err
+	}
 	s.Path, s.Body, s.Takes = target, strings.TrimSpace(strings.ReplaceAll(textfile.Visible(body), "\r\n", "\n")), field["argument-hint"]
 	first, _, _ := strings.Cut(s.Body, "\n")
 	s.Name = strings.ToLower(strings.Join(strings.Fields(cmp.Or(field["name"], s.Name)), "-"))
 	s.Description = textfile.Visible(cmp.Or(field["description"], strings.Trim(first, "# ")))
-	s.ForModel = s.ForModel && !strings.EqualFold(field["disable-model-invocation"], "true")
-	if s.ForUser = !strings.EqualFold(field["user-invocable"], "false"); s.Body == "" {
+	if s.ForModel, s.ForUser = s.ForModel && !hidden, forUser; s.Body == "" {
 		return errors.New("it has no instructions")
 	}
 	return nil
+}
+
+// flag reads a switch as YAML spells them. A comment may follow it.
+func flag(field map[string]string, key string, usual bool) (bool, error) {
+	word, _, _ := strings.Cut(field[key], "#")
+	switch strings.ToLower(strings.Trim(word, ` "'`)) {
+	case "":
+		return usual, nil
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return usual, fmt.Errorf("%s is true or false, not %q", key, field[key])
 }
 
 // fields reads the top keys of a front matter, each as one line of text. That is no job for a YAML
