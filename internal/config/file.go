@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"tenon/internal/textfile"
+	"tenon/internal/yamlfile"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 )
@@ -49,9 +49,9 @@ func parseYAML(path string, data []byte, mode parser.Mode) (*ast.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	parsed, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), mode)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, fmt.Errorf("%s:%d: not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
+	parsed, err := yamlfile.Parse(text, mode)
+	if syntax, ok := errors.AsType[yamlfile.SyntaxError](err); ok {
+		return nil, fmt.Errorf("%s:%d: not valid YAML: %s", path, syntax.Line, syntax.Message)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-
 	"tenon/internal/mcpname"
 	"tenon/internal/textfile"
+	"tenon/internal/yamlfile"
 )
 
 // An Agent is a kind of subagent.
@@ -93,15 +92,15 @@ func readAgent(path string) (Agent, error) {
 		return Agent{}, errors.New("it must start with its name and description between two lines of ---")
 	}
 	var fields map[string]any
-	if err := yaml.Unmarshal([]byte(head), &fields); err != nil {
-		return Agent{}, errors.New(yaml.FormatError(err, false, false))
+	if err := yamlfile.Decode(head, &fields); err != nil {
+		return Agent{}, err
 	}
 	a := Agent{Name: strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), Instructions: body}
 	for key, value := range fields {
 		if value == nil {
 			continue
 		}
-		if err := a.set(strings.ToLower(key), strings.TrimSpace(fmt.Sprint(value))); err != nil {
+		if err := a.set(key, strings.TrimSpace(fmt.Sprint(value))); err != nil {
 			return Agent{}, err
 		}
 	}

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 
 	"tenon/internal/suggest"
 	"tenon/internal/textfile"
+	"tenon/internal/yamlfile"
 )
 
 // A Fault is a mistake in a file.
@@ -54,10 +53,10 @@ func (f *form) read(top fields) bool {
 	text, err := textfile.Read(f.path)
 	var file *ast.File
 	if err == nil {
-		file, err = parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), 0)
+		file, err = yamlfile.Parse(text, 0)
 	}
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		f.fault(syntax.GetToken().Position.Line, fmt.Errorf("%s; mend the YAML, and indent with spaces", syntax.GetMessage()))
+	if syntax, ok := errors.AsType[yamlfile.SyntaxError](err); ok {
+		f.fault(syntax.Line, errors.New("not valid YAML: "+syntax.Message))
 		return true
 	} else if err != nil {
 		f.fault(1, err)

@@ -11,11 +11,10 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 
 	"tenon/internal/clip"
 	"tenon/internal/textfile"
+	"tenon/internal/yamlfile"
 )
 
 const version = 1
@@ -129,8 +128,8 @@ func Parse(name string, data []byte) (Record, error) {
 	head, body := textfile.FrontMatter(text)
 	if err := textfile.CheckFrontMatter(head, body); err != nil {
 		return r, err
-	} else if err := r.decode(head); err != nil && strings.Contains(head, ":") {
-		return r, errors.New(yaml.FormatError(err, false, false))
+	} else if err := yamlfile.Decode(head, &r); err != nil && strings.Contains(head, ":") {
+		return r, err
 	} else if err != nil { // two rules with prose between them
 		body = text
 	}
@@ -139,20 +138,6 @@ func Parse(name string, data []byte) (Record, error) {
 	}
 	r.Name, r.Text = name, body
 	return r, r.normalise()
-}
-
-// decode reads a front matter, whose keys may be in any letter case.
-func (r *Record) decode(head string) error {
-	file, err := parser.ParseBytes([]byte(head), 0)
-	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {
-		return err
-	}
-	for _, n := range ast.Filter(ast.MappingValueType, file.Docs[0].Body) {
-		if key, ok := n.(*ast.MappingValueNode).Key.(*ast.StringNode); ok {
-			key.Value = strings.ToLower(key.Value)
-		}
-	}
-	return yaml.NodeToValue(file.Docs[0].Body, r)
 }
 
 func (r Record) format() ([]byte, error) {

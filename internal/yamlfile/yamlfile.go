@@ -1,0 +1,55 @@
+// Package yamlfile parses the YAML that people write, and names the slips that they cannot see.
+package yamlfile
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+)
+
+// A SyntaxError says where a text stops being YAML, and why.
+type SyntaxError struct {
+	Line    int
+	Message string
+}
+
+func (e SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+
+// Parse takes LF and CRLF.
+func Parse(text string, mode parser.Mode) (*ast.File, error) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	file, err := parser.ParseBytes([]byte(text), mode)
+	syntax, ok := errors.AsType[yaml.Error](err)
+	if !ok || syntax.GetToken() == nil {
+		return file, err
+	}
+	e := SyntaxError{syntax.GetToken().Position.Line, syntax.GetMessage()}
+	switch lines := strings.Split(text, "\n"); {
+	case strings.Contains(e.Message, "'\t'"):
+		e.Message = "a tab cannot indent; indent with spaces"
+	case e.Line > 0 && e.Line <= len(lines) && strings.Contains(lines[e.Line-1], "\u00a0"):
+		e.Message += "; the line has a no-break space (U+00A0), so type its spaces anew"
+	}
+	return nil, e
+}
+
+// Decode reads the first document into a value, with the keys in small letters. An empty text leaves the value as it is.
+func Decode(text string, into any) error {
+	file, err := Parse(text, 0)
+	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {
+		return err
+	}
+	for _, n := range ast.Filter(ast.MappingValueType, file.Docs[0].Body) {
+		if key, ok := n.(*ast.MappingValueNode).Key.(*ast.StringNode); ok {
+			key.Value = strings.ToLower(key.Value)
+		}
+	}
+	if err := yaml.NodeToValue(file.Docs[0].Body, into); err != nil {
+		return errors.New(yaml.FormatError(err, false, false))
+	}
+	return nil
+}
