@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -60,7 +61,8 @@ func (l *Lab) try(ctx context.Context, a Agent, o Order, t *Trial) error {
 	cancel()
 	t.Patch = diff()
 	end, readErr := cases.ReadFolder(stage.work)
-	if t.Escapes = stage.escapes(c, start, end, t.Log); err != nil && !t.TimedOut {
+	_, outage := errors.AsType[Outage](err)
+	if t.Escapes = stage.escapes(c, start, end, t.Log); outage || err != nil && !t.TimedOut {
 		return err
 	} else if readErr != nil {
 		t.Outcome, t.Reason, t.FalseDone = Failed, readErr.Error(), t.Done

@@ -75,6 +75,11 @@ type Agent struct {
 	Work func(ctx context.Context, j Job) (Attempt, error)
 }
 
+// An Outage is a failure of the set-up even if the trial has run out of time, since it is why.
+type Outage string
+
+func (o Outage) Error() string { return string(o) }
+
 // A Grader may fail a trial that has passed its check. It returns why, or "".
 type Grader func(ctx context.Context, trial any) (string, error)
 

@@ -128,6 +128,28 @@ func (v Variant) Agent(run Sessions) Agent {
 			}
 		}
 		a.Log = string(journal.Format(events))
-		return a, err
+		return a, setupFault(events, err)
 	}}
+}
+
+// setupFault returns what kept a session from being a fair trial. To outgrow the window is the agent's own failure.
+func setupFault(events []event.Event, err error) error {
+	answered, refusal := false, ""
+	for _, e := range events {
+		switch b := e.Body.(type) {
+		case event.Reply:
+			answered = true
+		case event.Retry:
+			if b.WaitMS > 0 {
+				refusal = b.Reason
+			}
+		}
+	}
+	switch {
+	case answered && err != nil && strings.Contains(err.Error(), string(model.TooLong)):
+		return nil
+	case !answered && err == nil && refusal != "":
+		return Outage("no reply came in time: " + refusal)
+	}
+	return err
 }

@@ -2,9 +2,9 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,13 +55,24 @@ func (b *Bench) metered(name string, setup any, work func(ctx context.Context, j
 		r := m.read()
 		_, absent := os.Lstat(filepath.Join(j.Dir, gaveUp))
 		a.Done, a.Tokens, a.Cost, a.Unmetered = a.Done && absent != nil, r.tokens, r.cost, r.asked-r.metered-r.refused
-		if r.asked == 0 {
-			err = cmp.Or(err, fmt.Errorf("it never asked the model: %s", lastLine(a.Log)))
-		} else if r.refused == r.asked {
-			err = fmt.Errorf("the server refused every request: %s", r.lastRefusal)
-		}
-		return a, err
+		return a, r.setupFault(err, a.Log)
 	}}
+}
+
+// setupFault goes by what the proxy saw, so that all agents are judged alike, however they end on an error.
+func (r reading) setupFault(err error, log string) error {
+	refusal := strings.Join(strings.Fields(r.lastRefusal), " ")
+	switch {
+	case r.asked == 0 && err != nil && !errors.Is(err, context.DeadlineExceeded):
+		return err
+	case r.asked == 0:
+		return eval.Outage("it never asked the model: " + lastLine(log))
+	case r.refused > 0 && r.answered == 0:
+		return eval.Outage("the server refused every request: " + refusal)
+	case r.down:
+		return eval.Outage("the server stopped answering: " + refusal)
+	}
+	return nil
 }
 
 func lastLine(text string) string {

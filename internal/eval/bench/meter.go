@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -41,11 +42,14 @@ type meter struct {
 	reading
 }
 
-// A reading counts the requests that reached for the model. metered ones told their usage, and refused ones failed.
+// A reading counts the requests that reached for the model. Those that were neither answered nor refused
+// were called off, and metered ones told their usage.
 type reading struct {
-	asked, metered, refused, tokens int
-	cost                            float64
-	lastRefusal                     string
+	asked, answered, metered, refused, tokens int
+	cost                                      float64
+	lastRefusal                               string
+	// down says that the server's last word was a refusal for which the request was not to blame.
+	down bool
 }
 
 func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -69,7 +73,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
 		Rewrite: func(p *httputil.ProxyRequest) { m.aim(p.Out, route) },
 		ModifyResponse: func(reply *http.Response) error {
-			seen.failed = reply.StatusCode >= http.StatusBadRequest
+			seen.status = reply.StatusCode
 			reply.Body = struct {
 				io.Reader
 				io.Closer
@@ -77,7 +81,9 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return nil
 		},
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
-			seen.failed = r.Context().Err() == nil
+			if r.Context().Err() == nil {
+				seen.status = http.StatusBadGateway
+			}
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			seen.body.WriteString(err.Error())
 		},
@@ -85,7 +91,8 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 type call struct {
-	failed bool
+	// status is 0 if the agent left before the server answered.
+	status int
 	body   bytes.Buffer
 }
 
@@ -124,9 +131,14 @@ func (m *meter) count(c *call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.asked++
-	if u := usageIn(c.body.String()); c.failed {
-		m.refused, m.lastRefusal = m.refused+1, c.body.String()
-	} else if u != (model.Usage{}) {
+	if c.status >= http.StatusBadRequest {
+		m.refused, m.lastRefusal = m.refused+1, fmt.Sprintf("HTTP %d %s", c.status, &c.body)
+		m.down = !slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, c.status)
+		return
+	} else if c.status != 0 {
+		m.answered, m.down = m.answered+1, false
+	}
+	if u := usageIn(c.body.String()); u != (model.Usage{}) {
 		m.metered, m.tokens, m.cost = m.metered+1, m.tokens+u.Prompt()+u.Output, m.cost+m.Price.Cost(u)
 	}
 	if m.limit > 0 && m.cost >= m.limit {
