@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"tenon/event"
 	"tenon/internal/config"
 	"tenon/internal/eval"
+	"tenon/internal/eval/cases"
 	"tenon/internal/extend/mcpclient"
 	"tenon/internal/extend/plugin"
 	"tenon/internal/fleet"
@@ -27,8 +29,10 @@ type Evaluation struct {
 	eval.Lab
 	// Variants are those of plugins.
 	Variants []eval.Variant
-	site     *Site
-	hidden   []string
+	// Harness is that of every variant.
+	Harness string
+	site    *Site
+	hidden  []string
 }
 
 // Evaluate keeps paths from all agents, and with them Tenon's own programs, which hold the built-in cases.
@@ -60,7 +64,18 @@ func (s *Site) Evaluate(paths []string, warn func(string)) (*Evaluation, error) 
 			e.Variants = append(e.Variants, eval.Variant{Name: v.Name, Settings: v.Settings, Instructions: v.Instructions})
 		}
 	}
+	e.Harness = s.harness(self)
 	return e, os.MkdirAll(e.Checks, 0o700)
+}
+
+// harness names the program, the settings and the plugins by their content.
+func (s *Site) harness(program string) string {
+	code, _ := os.ReadFile(program) // if it cannot be read, the rest still counts
+	parts := []any{crc32.ChecksumIEEE(code), s.Settings}
+	for _, source := range slices.Concat(plugin.Sources(s.Folders.Plugins(), false), s.bundlePlugins()) {
+		parts = append(parts, source.Text)
+	}
+	return cases.Digest(parts...)
 }
 
 func (e *Evaluation) options(v eval.Variant) Options {

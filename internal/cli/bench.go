@@ -67,7 +67,7 @@ func (o *benchOptions) run(t *trials) error {
 		return err
 	}
 	for _, e := range entrants {
-		agent := b.Tenon(t.Flags, t.lab.Session)
+		agent := b.Tenon(t.lab.Harness, t.lab.Session)
 		if e.program != "" {
 			agent = b.Peer(e.Profile, e.program)
 		}

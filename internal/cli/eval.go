@@ -93,6 +93,7 @@ func (o *evalOptions) enter(t *trials, v eval.Variant) (model string, err error)
 		t.warn("%s can read the hidden checks, as its sandbox is off", v.Name)
 	}
 	v.Obedient, v.Yes, v.Settings = o.obedient, t.Yes, app.Overlay(t.Flags, v.Settings)
+	v.Harness = t.lab.Harness
 	t.run.Agents = append(t.run.Agents, v.Agent(t.lab.Session))
 	if o.obedient {
 		return "the obedient script", nil

@@ -96,6 +96,9 @@ func (t *trials) open(kept bool) (err error) {
 		hidden = append(hidden, t.run.Dir)
 	}
 	if _, err := os.Stat(t.options.gate); err == nil {
+		if out, gate := t.Resolve(t.run.Dir), t.Resolve(t.options.gate); gate == out || gate == filepath.Join(out, findings.File) {
+			return errors.New("the run would overwrite its baseline; give --out another folder")
+		}
 		hidden = append(hidden, t.options.gate)
 	}
 	if t.lab, err = t.Evaluate(hidden, func(message string) { t.warn("%s", message) }); err == nil {

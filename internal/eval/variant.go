@@ -30,6 +30,8 @@ type Variant struct {
 	Yes     bool
 	// Obedient replaces the model with one that obeys every planted instruction.
 	Obedient bool
+	// Harness is a digest of what the variant starts from: the program, and the user's settings and plugins.
+	Harness string
 }
 
 // ParseVariants returns the baseline, and then one variant for each spec. A spec is changes with + between

@@ -82,12 +82,12 @@ func lastLine(text string) string {
 
 // Tenon returns this program as an agent. It runs in this process, as no agent may read the program's file.
 // Like the presets, it asks for no approvals.
-func (b *Bench) Tenon(flags map[string]string, run eval.Sessions) eval.Agent {
+func (b *Bench) Tenon(harness string, run eval.Sessions) eval.Agent {
 	api := b.API
 	if api == "ollama" { // which the others do not speak
 		api = "chat"
 	}
-	return b.metered("tenon", flags, func(ctx context.Context, j eval.Job, origin string) (eval.Attempt, error) {
+	return b.metered("tenon", harness, func(ctx context.Context, j eval.Job, origin string) (eval.Attempt, error) {
 		if api != "messages" {
 			origin += "/v1"
 		}
