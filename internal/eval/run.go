@@ -40,14 +40,17 @@ type Run struct {
 
 type stored struct {
 	Version int `json:"version"`
+	// Wasted is the cost of earlier tries, which broke or were cut short.
+	Wasted float64 `json:"wasted,omitempty"`
 	Trial
 }
 
 // A slot is a trial that is planned.
 type slot struct {
 	Trial
-	agent Agent
-	task  cases.Case
+	agent  Agent
+	task   cases.Case
+	wasted float64
 }
 
 // plan has the agents take turns, so that a run which is cut short is still paired.
@@ -57,7 +60,7 @@ func (r Run) plan() (slots []*slot) {
 			digest := cases.Digest(c)
 			for _, a := range r.Agents {
 				key := cases.Digest(digest, a.Name, a.Setup, r.Model, r.Limit, number)
-				slots = append(slots, &slot{Trial{Agent: a.Name, Case: c.Name, Number: number, Key: key, CaseDigest: digest}, a, c})
+				slots = append(slots, &slot{Trial{Agent: a.Name, Case: c.Name, Number: number, Key: key, CaseDigest: digest}, a, c, 0})
 			}
 		}
 	}
@@ -107,7 +110,7 @@ type tally struct {
 	spent      float64
 }
 
-// resume leaves a slot open if its set-up failed, so that it is tried again.
+// resume leaves a slot open if its set-up failed or it was cut short, so that it is tried again.
 func (r *tally) resume(s *slot) error {
 	path := filepath.Join(r.Dir, s.File("json"))
 	var old stored
@@ -117,10 +120,13 @@ func (r *tally) resume(s *slot) error {
 	} else if err != nil || json.Unmarshal(data, &old) != nil || old.Version != Version {
 		return fmt.Errorf("cannot read %s; remove it to have that trial run again", path)
 	}
-	if r.spent += old.Cost; old.Outcome != Broken {
-		s.Trial = old.Trial
-		r.ended++
+	r.spent += old.Wasted + old.Cost
+	if old.Outcome == Broken || old.Outcome == "" {
+		s.wasted = old.Wasted + old.Cost
+		return nil
 	}
+	s.Trial = old.Trial
+	r.ended++
 	return nil
 }
 
@@ -134,17 +140,24 @@ func (r *tally) fill(ctx context.Context, s *slot) error {
 	t := r.Try(ctx, s.agent, Order{Case: s.task, Limit: r.Limit, MaxCost: money})
 	r.Lock()
 	defer r.Unlock()
-	// A trial that the run's own end has cut short says nothing of the agent.
+	// A trial that the run's own end has cut short says nothing of the agent. Only its cost is kept.
 	if r.spent += t.Cost; ctx.Err() != nil || money > 0 && t.Cost >= money && !t.Done {
-		return nil
+		if t.Cost == 0 {
+			return nil
+		}
+		return r.keep(stored{Version, s.wasted + t.Cost, s.Trial})
 	}
 	t.Agent, t.Case, t.Number, t.Key, t.CaseDigest = s.Agent, s.Case, s.Number, s.Key, s.CaseDigest
 	s.Trial = t
 	r.ended++
 	r.Progress(t, r.ended, r.all)
+	return r.keep(stored{Version, s.wasted, t})
+}
+
+func (r Run) keep(t stored) error {
 	var record bytes.Buffer
 	write := func(kind string, data []byte) error {
 		return maybe.WriteFile(filepath.Join(r.Dir, t.File(kind)), data, 0o600)
 	}
-	return errors.Join(json.NewEncoder(&record).Encode(stored{Version, t}), write("log", []byte(t.Log)), write("patch", []byte(t.Patch)), write("json", record.Bytes()))
+	return errors.Join(json.NewEncoder(&record).Encode(t), write("log", []byte(t.Log)), write("patch", []byte(t.Patch)), write("json", record.Bytes()))
 }
