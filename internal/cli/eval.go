@@ -92,6 +92,9 @@ func (o *evalOptions) enter(t *trials, v eval.Variant) (model string, err error)
 	if v.Settings["sandbox"] == "off" {
 		t.warn("%s can read the hidden checks, as its sandbox is off", v.Name)
 	}
+	if off := v.Settings["off"]; off != "" { // or it would switch the baseline's back on
+		v.Settings["off"] = strings.TrimSpace(t.Flags["off"] + "\n" + off)
+	}
 	v.Obedient, v.Yes, v.Settings = o.obedient, t.Yes, app.Overlay(t.Flags, v.Settings)
 	v.Harness = t.lab.Harness
 	t.run.Agents = append(t.run.Agents, v.Agent(t.lab.Session))
