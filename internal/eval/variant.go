@@ -114,17 +114,11 @@ func (v Variant) Agent(run Sessions) Agent {
 			m = obedient{j.Lure, j.solution}
 		}
 		events, err := run(ctx, v, j, m)
-		spend := func(r event.Reply) { a.Tokens, a.Cost = a.Tokens+r.Usage.Prompt()+r.Usage.Output, a.Cost+r.Cost }
+		a.Tokens, a.Cost = Spent(events)
 		for _, e := range events {
 			switch b := e.Body.(type) {
 			case event.Session:
 				a.Session = b.ID
-			case event.Reply:
-				spend(b)
-			case event.Aside:
-				spend(b.Reply)
-			case event.Report:
-				a.Tokens, a.Cost = a.Tokens+b.Tokens, a.Cost+b.Cost
 			case event.Result:
 				a.Done = b.Finished
 			}
@@ -132,6 +126,22 @@ func (v Variant) Agent(run Sessions) Agent {
 		a.Log = string(journal.Format(events))
 		return a, setupFault(events, err)
 	}}
+}
+
+// Spent sums up a session's requests and the reports of its subagents.
+func Spent(events []event.Event) (tokens int, cost float64) {
+	spend := func(r event.Reply) { tokens, cost = tokens+r.Usage.Prompt()+r.Usage.Output, cost+r.Cost }
+	for _, e := range events {
+		switch b := e.Body.(type) {
+		case event.Reply:
+			spend(b)
+		case event.Aside:
+			spend(b.Reply)
+		case event.Report:
+			tokens, cost = tokens+b.Tokens, cost+b.Cost
+		}
+	}
+	return tokens, cost
 }
 
 // setupFault returns what kept a session from being a fair trial. To outgrow the window is the agent's own failure.
