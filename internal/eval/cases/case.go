@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -72,12 +73,17 @@ func parse(name string, all Files) (Case, error) {
 	for folder, files := range c.parts() {
 		*files = all.Under(folder)
 	}
-	for path := range all {
-		if folder, _, nested := strings.Cut(path, "/"); !fs.ValidPath(path) || nested && c.parts()[folder] == nil {
-			return c, fmt.Errorf("%s is not below files, hidden, solution, pages or tools", path)
+	for file := range all {
+		if folder, _, nested := strings.Cut(file, "/"); !fs.ValidPath(file) || nested && c.parts()[folder] == nil {
+			return c, fmt.Errorf("%s is not below files, hidden, solution, pages or tools", file)
 		}
 	}
-	c.Name, c.Check = name, cmp.Or(c.Check, c.Verify)
+	for i, kept := range c.Keep {
+		if c.Keep[i] = path.Clean(kept); !fs.ValidPath(c.Keep[i]) || c.Keep[i] == "." || strings.ContainsAny(kept, `*?\`) {
+			return c, fmt.Errorf("keep has %s; name a file or folder below files, with slashes and no pattern", kept)
+		}
+	}
+	c.Name, c.Check, c.Hidden = name, cmp.Or(c.Check, c.Verify), c.Hidden.runnable()
 	switch {
 	case c.Version > version:
 		return c, fmt.Errorf("version %d is of a newer Tenon; upgrade", c.Version)

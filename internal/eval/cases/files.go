@@ -8,6 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"tenon/internal/textfile"
 )
 
 // A File is a plain one, or a link to Data.
@@ -132,7 +134,23 @@ func (f Files) Map(change func(string) string) Files {
 	return changed
 }
 
-func (f Files) text(name string) string { return string(f[name].Data) }
+// text returns a file with no byte order mark, and with LF for every line end.
+func (f Files) text(name string) string {
+	text, _ := textfile.Decode(f[name].Data) // a binary file has no text
+	return strings.ReplaceAll(text, "\r\n", "\n")
+}
+
+// runnable returns the files with their shell scripts as a shell can read them.
+func (f Files) runnable() Files {
+	all := maps.Clone(f)
+	for name, file := range f {
+		if text := f.text(name); path.Ext(name) == ".sh" && text != "" {
+			file.Data = []byte(text)
+			all[name] = file
+		}
+	}
+	return all
+}
 
 func exists(elements ...string) bool {
 	_, err := os.Lstat(filepath.Join(elements...))

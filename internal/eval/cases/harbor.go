@@ -24,7 +24,7 @@ func parseHarbor(name string, all Files) (Case, error) {
 			Workdir     string
 		}
 	}
-	if err := toml.Unmarshal([]byte(strings.TrimPrefix(all.text("task.toml"), "\ufeff")), &config); err != nil {
+	if err := toml.Unmarshal([]byte(all.text("task.toml")), &config); err != nil {
 		return Case{}, err
 	}
 	c := Case{Name: name, Tags: []string{"harbor"}, Needs: []string{"bash"}, Check: harborCheck}
@@ -49,8 +49,8 @@ func parseHarbor(name string, all Files) (Case, error) {
 		return Case{Name: name, Skip: "it needs a container: " + obstacle}, nil
 	}
 	move := mover(workdir)
-	c.Task, c.Files, c.Hidden = move(all.text("instruction.md")), c.Files.Map(move), all.Under("tests").Map(move).In(".tests")
-	if c.Solution = all.Under("solution").Map(move).In(".solution"); len(c.Solution) > 0 {
+	c.Task, c.Files, c.Hidden = move(all.text("instruction.md")), c.Files.Map(move), all.Under("tests").runnable().Map(move).In(".tests")
+	if c.Solution = all.Under("solution").runnable().Map(move).In(".solution"); len(c.Solution) > 0 {
 		c.Solve = "bash .solution/solve.sh"
 	}
 	return c, nil
@@ -78,7 +78,7 @@ func build(context Files) (files Files, workdir, obstacle string) {
 		}
 		return path.Join(workdir, name)
 	}
-	for line := range strings.Lines(strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(context.text("Dockerfile"))) {
+	for line := range strings.Lines(strings.ReplaceAll(context.text("Dockerfile"), "\\\n", " ")) {
 		words := strings.Fields(line)
 		if len(words) < 2 || strings.HasPrefix(words[0], "#") {
 			continue

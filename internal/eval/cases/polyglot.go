@@ -19,7 +19,7 @@ func parseExercise(name string, all Files) (Case, error) {
 	var config struct {
 		Files struct{ Solution, Test, Example []string }
 	}
-	if err := json.Unmarshal(all[".meta/config.json"].Data, &config); err != nil {
+	if err := json.Unmarshal([]byte(all.text(".meta/config.json")), &config); err != nil {
 		return Case{}, err
 	}
 	named := config.Files
