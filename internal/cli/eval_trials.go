@@ -76,6 +76,9 @@ func (t *trials) choose(standard []string) (err error) {
 	t.run.Cases, paths, err = cases.Select(standard)
 	t.options.hide = append(t.options.hide, paths...)
 	for _, c := range t.run.Cases {
+		if c.Source != "" { // which may be a link to elsewhere
+			t.options.hide = append(t.options.hide, c.Source)
+		}
 		if filepath.IsAbs(c.Repo) { // its later commits hold the answer
 			t.options.hide = append(t.options.hide, c.Repo)
 		}

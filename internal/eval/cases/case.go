@@ -28,6 +28,8 @@ type Case struct {
 	Name string `yaml:"-"`
 	// Skip says why the case cannot be run at all.
 	Skip string `yaml:"-"`
+	// Source is the file or folder that the case was read from, if it has its own.
+	Source string `yaml:"-" json:"-"`
 
 	Version int      `yaml:"version"`
 	Tags    []string `yaml:"tags,omitempty,flow"`

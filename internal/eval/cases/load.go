@@ -92,7 +92,7 @@ func Load(at string) (all []Case, err error) {
 		c, found, err := loadOne(at, entry)
 		if err != nil {
 			return fmt.Errorf("the case %s: %w", at, err)
-		} else if found {
+		} else if c.Source = at; found {
 			all = append(all, c)
 		}
 		if entry.IsDir() && (found || entry.Name() == ".git") {
