@@ -72,9 +72,10 @@ type Comparison struct {
 }
 
 const (
-	better = "better"
-	worse  = "worse"
-	same   = "no detectable difference"
+	better   = "better"
+	worse    = "worse"
+	same     = "no detectable difference"
+	unpaired = "not compared"
 )
 
 // Sum fills in what follows from the trials.
@@ -169,6 +170,8 @@ func correct(all []Comparison) {
 	}
 	for i, p := range stats.Holm(raw) {
 		switch all[i].P = p; {
+		case all[i].Cases == 0:
+			all[i].Verdict = unpaired
 		case p >= stats.Alpha:
 			all[i].Verdict = same
 		case all[i].Difference > 0:

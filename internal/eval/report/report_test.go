@@ -53,3 +53,10 @@ func TestThePageKeepsTextAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentThatNeverRanIsNotCalledEqual(t *testing.T) {
+	r := Report{Trials: append(trials("a", "p p"), trials("b", "b b")...)}
+	if r.Sum([]string{"a", "b"}); r.Comparisons[0].Verdict != unpaired {
+		t.Error(r.Comparisons)
+	}
+}
