@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -45,6 +46,7 @@ func newBench(sys System) *cobra.Command {
 	flags.BoolVar(&o.check, "check", false, "only see whether each agent starts and reaches the model")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "only print what would be run")
 	o.register(sys, cmd, o.run)
+	hide(flags.Lookup("effort"))
 	cmd.MarkFlagsMutuallyExclusive("init", "check", "dry-run", "gate")
 	return cmd
 }
@@ -55,6 +57,9 @@ func (o *benchOptions) run(t *trials) error {
 			return err
 		}
 		return t.print(file, "Wrote "+file+". Use it with --profiles "+file)
+	}
+	if t.Flags["effort"] != "" {
+		return errors.New("--effort cannot reach every agent; set it in their profiles and in Tenon's settings")
 	}
 	entrants, err := o.find(t)
 	if err = cmp.Or(err, t.choose([]string{"code"})); err != nil {
