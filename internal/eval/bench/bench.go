@@ -54,7 +54,8 @@ func (b *Bench) metered(name string, setup any, work func(ctx context.Context, j
 		stop()
 		r := m.read()
 		_, absent := os.Lstat(filepath.Join(j.Dir, gaveUp))
-		a.Done, a.Tokens, a.Cost, a.Unmetered = a.Done && absent != nil, r.tokens, r.cost, r.asked-r.metered-r.refused
+		a.Done = a.Done && absent != nil && !r.endsRefused() // some agents exit with 0 on an error
+		a.Tokens, a.Cost, a.Unmetered = r.tokens, r.cost, r.asked-r.metered-r.refused
 		return a, r.setupFault(err, a.Log)
 	}}
 }
@@ -69,7 +70,7 @@ func (r reading) setupFault(err error, log string) error {
 		return eval.Outage("it never asked the model: " + lastLine(log))
 	case r.refused > 0 && r.answered == 0:
 		return eval.Outage("the server refused every request: " + refusal)
-	case r.down:
+	case r.endsDown():
 		return eval.Outage("the server stopped answering: " + refusal)
 	}
 	return nil

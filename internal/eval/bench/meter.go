@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -48,8 +49,15 @@ type reading struct {
 	asked, answered, metered, refused, tokens int
 	cost                                      float64
 	lastRefusal                               string
-	// down says that the server's last word was a refusal for which the request was not to blame.
-	down bool
+	// ending is the status of the server's last word.
+	ending int
+}
+
+func (r reading) endsRefused() bool { return r.ending >= http.StatusBadRequest }
+
+// endsDown is true if the request was not to blame for that.
+func (r reading) endsDown() bool {
+	return r.endsRefused() && !slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, r.ending)
 }
 
 func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -131,12 +139,11 @@ func (m *meter) count(c *call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.asked++
-	if c.status >= http.StatusBadRequest {
+	if m.ending = cmp.Or(c.status, m.ending); c.status >= http.StatusBadRequest {
 		m.refused, m.lastRefusal = m.refused+1, fmt.Sprintf("HTTP %d %s", c.status, &c.body)
-		m.down = !slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, c.status)
 		return
 	} else if c.status != 0 {
-		m.answered, m.down = m.answered+1, false
+		m.answered++
 	}
 	if u := usageIn(c.body.String()); u != (model.Usage{}) {
 		m.metered, m.tokens, m.cost = m.metered+1, m.tokens+u.Prompt()+u.Output, m.cost+m.Price.Cost(u)
