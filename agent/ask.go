@@ -64,7 +64,7 @@ func (t *turn) ask(ctx context.Context, noCalls bool) (model.Reply, error) {
 // askOnce keeps the words that had arrived if ctx is cancelled midway.
 func (t *turn) askOnce(ctx context.Context, noCalls bool) (model.Reply, error) {
 	request := t.request(t.history.messages())
-	request.NoCalls = noCalls
+	request.NoCalls, request.OneCall = noCalls, t.current().Stepwise
 	impatient, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	failures := 0

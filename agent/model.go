@@ -18,6 +18,8 @@ type Model struct {
 	ID string
 	// Window is the number of tokens that a request and its reply may hold, or 0 for any.
 	Window int
+	// Stepwise has the model see each call's result before it makes the next.
+	Stepwise bool
 	// Price is first called after a reply, as finding it can take a while.
 	Price func() (price model.Price, known bool)
 }

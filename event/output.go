@@ -1,6 +1,10 @@
 package event
 
-import "tenon/model"
+import (
+	"maps"
+
+	"tenon/model"
+)
 
 // Output is what a tool call produced. The model sees Text and Images.
 type Output struct {
@@ -28,4 +32,18 @@ type Output struct {
 	Lasting bool `json:"lasting,omitempty"`
 	// GaveUp ends the turn as blocked, with Text as the reason.
 	GaveUp bool `json:"gave_up,omitempty"`
+}
+
+// Seen returns the contents that an event shows the model, as in an Output.
+func Seen(body Body) (seen map[string]string) {
+	switch b := body.(type) {
+	case CallResult:
+		return b.Seen
+	case Prompt:
+		seen = map[string]string{}
+		for _, file := range b.Files {
+			maps.Copy(seen, file.Seen)
+		}
+	}
+	return seen
 }

@@ -22,6 +22,8 @@ type Attachment struct {
 	Text string `json:"text"`
 	// Image says that the file must be a picture, which is then among the prompt's.
 	Image bool `json:"image,omitempty"`
+	// Seen is as in an Output.
+	Seen map[string]string `json:"seen,omitempty"`
 }
 
 // Notice is Tenon's own word to the model.

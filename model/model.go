@@ -25,6 +25,8 @@ type Request struct {
 	Messages []*Message
 	// NoCalls asks for a reply in words alone.
 	NoCalls bool
+	// OneCall asks for one call at most. A reply that starts another is ended there.
+	OneCall bool
 	// CacheKey is the same for all requests that share a prefix.
 	CacheKey string
 }

@@ -66,7 +66,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 // fit puts the assembly to use, in place of the one before.
 func (a *assembly) fit() {
 	a.rig = agent.Rig{
-		Model: modelOf(a.Connection), Fallback: a.route(a.Settings.Fallback), Summarizer: a.route(a.Settings.Roles.Summary),
+		Model: a.modelOf(a.Connection), Fallback: a.route(a.Settings.Fallback), Summarizer: a.route(a.Settings.Roles.Summary),
 		Budget: a.budget(), Watcher: a.hooks, NoMask: !a.on("mask"), NoSummary: !a.on("summary"),
 	}
 	a.conclude = []func(*event.Result){func(r *event.Result) { a.evidence.Conclude(a.Workspace, r) }}
@@ -121,6 +121,12 @@ func (a *assembly) admit(p event.Prompt) (event.Prompt, error) {
 	if err != nil {
 		return p, err
 	}
+	if a.on("named") {
+		more := a.toolbox.AttachSmall(p, prompt.Names(p.Text), func(path string) bool { return a.seen.ID(path) != "" })
+		if a.loop.Admit(more) == nil {
+			return more, nil
+		}
+	}
 	return p, a.loop.Admit(p)
 }
 
@@ -144,7 +150,7 @@ func (a *assembly) run(ctx context.Context, p event.Prompt) (event.Result, error
 // sake of caches, and hears of new terms in a notice.
 func (a *assembly) announce() (err error) {
 	c, earlier := a.Connection, a.past.setup
-	terms := prompt.Terms{Protected: a.Settings.Protect, Planning: a.policy.Mode == policy.Plan && a.parent == nil}
+	terms := prompt.Terms{Protected: a.Settings.Protect, Planning: a.policy.Mode == policy.Plan && a.parent == nil, Stepwise: a.modelOf(c).Stepwise}
 	if a.gated() {
 		terms.Verify = a.Settings.Verify
 	}

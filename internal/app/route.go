@@ -11,8 +11,8 @@ import (
 	"tenon/internal/provider"
 )
 
-func modelOf(c *provider.Connection) agent.Model {
-	return agent.Model{Model: c.Model, ID: c.ModelID, Window: c.Window, Price: c.Price}
+func (s *Site) modelOf(c *provider.Connection) agent.Model {
+	return agent.Model{Model: c.Model, ID: c.ModelID, Window: c.Window, Stepwise: c.Small && s.on("stepwise"), Price: c.Price}
 }
 
 // routes holds the connections to other models. Each is made when it is first needed, so
@@ -72,7 +72,7 @@ func (a *assembly) route(r config.Route) func(context.Context) (agent.Model, err
 		if err != nil {
 			return agent.Model{}, err
 		}
-		return modelOf(c), nil
+		return a.modelOf(c), nil
 	}
 }
 
@@ -102,7 +102,7 @@ func (a *assembly) reachReviewers(ctx context.Context) error {
 			if err != nil {
 				return fmt.Errorf("roles.%s: %w", role.name, err)
 			}
-			*role.into = modelOf(c)
+			*role.into = a.modelOf(c)
 		}
 	}
 	return nil

@@ -94,7 +94,12 @@ func (x Importer) refusal(what string, files []checkpoint.Left) error {
 // nothing that could choose a host, run a command, write a path or stand as proof.
 func adopted(body event.Body) event.Body {
 	switch b := body.(type) {
-	case event.Prompt, event.Steer, event.Heard, event.Note, event.Shell, event.Reply, event.Call, event.Question, event.Answer, event.Mask, event.Summary, event.Clip, event.Tasks, event.Error:
+	case event.Prompt:
+		for i := range b.Files {
+			b.Files[i].Seen = nil
+		}
+		return b
+	case event.Steer, event.Heard, event.Note, event.Shell, event.Reply, event.Call, event.Question, event.Answer, event.Mask, event.Summary, event.Clip, event.Tasks, event.Error:
 		return b
 	case event.Notice:
 		if b.Source != "setup" {

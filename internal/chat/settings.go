@@ -181,6 +181,7 @@ func (c *Chat) guardrails(ctx context.Context, rest string) (Outcome, error) {
 	what := map[string]string{
 		"clip": "cuts long output", "mask": "hides old results", "summary": "summarises a full context", "claims": "checks the final text",
 		"tests": "challenges changed tests", "repeat": "stops repeated calls", "talk": "stops talk with no action", "progress": "stops idle steps",
+		"stepwise": "holds a small model to one call a reply", "named": "attaches small files that a message names",
 	}
 	var rows []string
 	for _, name := range config.Choices("off") {

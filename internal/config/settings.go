@@ -40,7 +40,7 @@ type Settings struct {
 	NoClaudeHooks    bool `key:"no_claude_hooks" trusted:"" help:"do not run the hooks in Claude Code's settings"`
 	Review           bool `key:"review" help:"have a reviewer with a fresh context check the change"`
 	ApprovalReviewer bool `key:"approval_reviewer" trusted:"" help:"let a second model clear risky calls that are plainly safe"`
-	Off              List `key:"off" value:"NAME" trusted:"" oneof:"clip mask summary claims tests repeat talk progress" help:"switch a guard off"`
+	Off              List `key:"off" value:"NAME" trusted:"" oneof:"clip mask summary claims tests repeat talk progress stepwise named" help:"switch a guard off"`
 
 	Theme      string        `key:"theme" value:"NAME" oneof:"auto light dark" help:"the chat's colours"`
 	WorkerIdle time.Duration `key:"worker_idle" value:"TIME" help:"how long an idle worker stays (default 10m)"`

@@ -42,7 +42,7 @@ type Trial struct {
 // An Attempt is what an agent says of its own work, and what that took.
 type Attempt struct {
 	Done bool `json:"done"`
-	// Tokens counts input, cached input and output alike. Unmetered requests were cut off, or told of no usage.
+	// Tokens counts input, cached input and output alike. Unmetered requests were cut off or told of no usage, and are estimated.
 	Tokens    int     `json:"tokens"`
 	Unmetered int     `json:"unmetered,omitempty"`
 	Cost      float64 `json:"cost"`

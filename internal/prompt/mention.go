@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,10 +26,28 @@ func Mentions(text string) (files []event.Attachment) {
 		} else if end := strings.IndexFunc(after, unicode.IsSpace); end >= 0 {
 			path = after[:end]
 		}
-		if file := (event.Attachment{Path: strings.TrimRight(path, ".,;:!?)")}); file.Path != "" && !slices.Contains(files, file) {
-			files = append(files, file)
+		path = strings.TrimRight(path, ".,;:!?)")
+		if path != "" && !slices.ContainsFunc(files, func(f event.Attachment) bool { return f.Path == path }) {
+			files = append(files, event.Attachment{Path: path})
 		}
 	}
+}
+
+// maxNames bounds the looks at the disk that a pasted log costs.
+const maxNames = 50
+
+// Names returns the words of a message that could be the paths of files below the working folder.
+func Names(text string) (paths []string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("\"'`“”‘’()[]<>,;:!?*", r)
+	}) {
+		if word = strings.TrimRight(word, "."); strings.ContainsAny(word, "./") && filepath.IsLocal(word) && !slices.Contains(paths, word) {
+			if paths = append(paths, word); len(paths) == maxNames {
+				break
+			}
+		}
+	}
+	return paths
 }
 
 // Mentioning returns what follows the @ of a word that a text ends in.

@@ -35,8 +35,8 @@ func (n *Nested) Apply(body event.Body) {
 		n.touched, n.given = map[string]bool{}, map[string]bool{}
 	}
 	switch b := body.(type) {
-	case event.CallResult:
-		for path := range b.Seen {
+	case event.CallResult, event.Prompt:
+		for path := range event.Seen(b) {
 			// The folders from the working one up are in the system prompt.
 			for dir := filepath.Dir(path); workspace.Within(n.Workspace.Root, dir) && !workspace.Within(dir, n.Workspace.Dir); dir = filepath.Dir(dir) {
 				n.touched[dir] = true

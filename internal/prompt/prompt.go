@@ -33,10 +33,12 @@ type Terms struct {
 	Verify    string
 	Protected []string
 	Planning  bool
+	// Stepwise is for a small model, which tends to describe its work in place of doing it.
+	Stepwise bool
 }
 
 func (t Terms) String() string {
-	var checked, protected, limited string
+	var checked, protected, limited, paced string
 	if t.Verify != "" {
 		checked = fmt.Sprintf("When you finish, the harness runs `%s`. The task is done only if that passes.", t.Verify)
 	}
@@ -46,7 +48,10 @@ func (t Terms) String() string {
 	if t.Planning {
 		limited = "This is plan mode: you can read but change nothing. Answer with a plan."
 	}
-	return paragraphs(checked, protected, limited)
+	if t.Stepwise {
+		paced = "Make one tool call at a time, with no text before it, and give paths relative to the working folder. Keep your final answer short."
+	}
+	return paragraphs(checked, protected, limited, paced)
 }
 
 // NewTerms announces terms that replace those in the system prompt.

@@ -30,7 +30,11 @@ func (g Required) Judge(ctx context.Context, _ string) (agent.Verdict, error) {
 	case g.Evidence.streak >= maxStreak:
 		return agent.Verdict{Stuck: fmt.Sprintf("`%s` failed %d times with no change between\n\n%s", g.Command, maxStreak, receipt.Tail)}, nil
 	}
-	return g.reject(receipt, "Fix the cause, then finish again. If you cannot, call give_up."), nil
+	advice := "Fix the cause, then finish again. If you cannot, call give_up."
+	if !g.Evidence.MayHaveChanged() {
+		advice = "No file has changed: code in a reply is not saved, so make the change with a tool call. " + advice
+	}
+	return g.reject(receipt, advice), nil
 }
 
 // Detected is the gate for the project's own test command. Nobody promised that

@@ -30,6 +30,8 @@ type Connection struct {
 	// Window is the number of tokens that a request may hold.
 	Window   int
 	Loopback bool
+	// Small says that the user runs the model, and that its name gives it few parameters.
+	Small bool
 	// Patches says that the model was trained on the apply_patch tool.
 	Patches bool
 	// Price reports false if the price is unknown. Its first call may load the catalogue.
@@ -86,6 +88,7 @@ func (c connector) connect(ctx context.Context) (*Connection, error) {
 		Price:    pricer(t, c.Models[t.Model]),
 		Why:      t.why,
 		Warnings: t.warnings,
+		Small:    t.local() && isSmall(e.Model),
 	}, nil
 }
 

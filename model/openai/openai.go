@@ -39,6 +39,9 @@ func setShared(body wire.Object, req model.Request, cacheKey bool, o *wire.Optio
 	if req.NoCalls && len(req.Tools) > 0 && o.Use("tool_choice", "tool_choice") {
 		body["tool_choice"] = "none"
 	}
+	if req.OneCall && len(req.Tools) > 0 && o.Use("parallel_tool_calls", "parallel_tool_calls") {
+		body["parallel_tool_calls"] = false
+	}
 }
 
 // readUsage takes the cached tokens out of the input count, which includes them.

@@ -74,7 +74,7 @@ func (c *client) Stream(ctx context.Context, req model.Request, emit func(model.
 		if err != nil {
 			return model.Reply{}, err
 		}
-		draft := &Draft{emit: emit}
+		draft := &Draft{emit: emit, oneCall: req.OneCall}
 		err = c.exchange(ctx, body, draft)
 		if err == nil {
 			return draft.reply(c.origin), nil

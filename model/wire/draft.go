@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,9 +17,10 @@ type Draft struct {
 	Stop  model.Stop
 	Usage model.Usage
 
-	emit   func(model.Delta)
-	blocks []*Block
-	flat   flat
+	emit    func(model.Delta)
+	oneCall bool
+	blocks  []*Block
+	flat    flat
 }
 
 // A Block is a part in the making.
@@ -79,6 +81,17 @@ func Arguments(value gjson.Result) string {
 func (d *Draft) endsInCall() bool {
 	n := len(d.blocks)
 	return n > 0 && d.blocks[n-1].Name != "" && d.blocks[n-1].Whole()
+}
+
+// cutShort ends a reply that starts a call too many, and reports whether it did.
+// Calls that arrive whole are kept, as the time for them has been spent.
+func (d *Draft) cutShort() bool {
+	n := len(d.blocks)
+	if !d.oneCall || d.Stop != "" || n < 2 || d.blocks[n-1].Kind != model.Call || d.blocks[n-1].Whole() || !slices.ContainsFunc(d.blocks, (*Block).Whole) {
+		return false
+	}
+	d.blocks, d.Stop = d.blocks[:n-1], model.StopEnd
+	return true
 }
 
 // Started reports whether the model has produced anything.

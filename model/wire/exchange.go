@@ -93,7 +93,7 @@ func (c *client) read(w *watch, idle time.Duration, draft *Draft) error {
 			return classify(c.endpoint, 0, nil, fault.Raw)
 		}
 		size, stop := draft.size(), draft.Stop
-		if decoder.Event(kind, event) {
+		if decoder.Event(kind, event) || draft.cutShort() {
 			return nil
 		}
 		if draft.size() != size || draft.Stop != stop {

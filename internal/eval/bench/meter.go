@@ -20,6 +20,8 @@ import (
 	"tenon/model"
 )
 
+const bytesPerToken = 4
+
 // An Upstream is the model that all agents get.
 type Upstream struct {
 	URL             *url.URL
@@ -44,11 +46,11 @@ type meter struct {
 }
 
 // A reading counts the requests that reached for the model. Those that were neither answered nor refused
-// were called off, and metered ones told their usage.
+// were called off, and estimated ones told no usage.
 type reading struct {
-	asked, answered, metered, refused, tokens int
-	cost                                      float64
-	lastRefusal                               string
+	asked, answered, estimated, refused, tokens int
+	cost                                        float64
+	lastRefusal                                 string
 	// ending is the status of the server's last word.
 	ending int
 }
@@ -71,7 +73,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	m.calls.RLock()
 	defer m.calls.RUnlock()
-	var seen call
+	seen := call{sent: len(body)}
 	if asks {
 		body = m.level(body, route)
 		defer m.count(&seen) // also when the proxy panics, as it does for a reply that is cut off
@@ -101,6 +103,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type call struct {
 	// status is 0 if the agent left before the server answered.
 	status int
+	sent   int // bytes
 	body   bytes.Buffer
 }
 
@@ -145,9 +148,12 @@ func (m *meter) count(c *call) {
 	} else if c.status != 0 {
 		m.answered++
 	}
-	if u := usageIn(c.body.String()); u != (model.Usage{}) {
-		m.metered, m.tokens, m.cost = m.metered+1, m.tokens+u.Prompt()+u.Output, m.cost+m.Price.Cost(u)
+	u := usageIn(c.body.String())
+	if u == (model.Usage{}) { // or cutting a reply short would cost nothing
+		u = model.Usage{Input: c.sent / bytesPerToken, Output: strings.Count(c.body.String(), "data:")}
+		m.estimated++
 	}
+	m.tokens, m.cost = m.tokens+u.Prompt()+u.Output, m.cost+m.Price.Cost(u)
 	if m.limit > 0 && m.cost >= m.limit {
 		m.spent()
 	}

@@ -33,7 +33,7 @@ func (r Report) notes() (lines []string) {
 	}
 	for _, s := range r.Agents {
 		if s.Unmetered > 0 {
-			lines = append(lines, fmt.Sprintf("%s: the tokens of %s are not known.", s.Name, clip.Count(s.Unmetered, "request")))
+			lines = append(lines, fmt.Sprintf("%s: the tokens of %s are estimated.", s.Name, clip.Count(s.Unmetered, "request")))
 		}
 		if s.Unjudged > 0 {
 			lines = append(lines, fmt.Sprintf("%s: %s had no check.", s.Name, clip.Count(s.Unjudged, "trial")))

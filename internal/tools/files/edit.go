@@ -50,7 +50,7 @@ func Edit(o Options) tool.Tool {
 func (a editArgs) edits() ([]textfile.Edit, error) {
 	list := a.Edits
 	switch {
-	case len(list) > 0 && a.Old != "":
+	case len(list) > 0 && a.Old != "" && (a.New == nil || list[0] != replacement{a.Old, *a.New}): // small models fill in both alike
 		return nil, errors.New("give either old and new, or edits, not both")
 	case len(list) == 0 && a.New == nil:
 		return nil, errors.New(`give old and new, or edits; to delete old, set new to ""`)

@@ -87,6 +87,8 @@ func TestEditArguments(t *testing.T) {
 	s.refused("edit", args{"path": "g", "old": "a", "new": "b"}, "the nearest name is f")
 	s.ok("edit", args{"path": "f", "old": "", "new": "", "edits": []args{{"old": "a", "new": "c"}}})
 	s.holds(one("c\n"))
+	s.ok("edit", args{"path": "f", "old": "c", "new": "cc", "edits": []args{{"old": "c", "new": "cc"}}})
+	s.holds(one("cc\n"))
 }
 
 func TestEditsApplyInOrderOrNotAtAll(t *testing.T) {

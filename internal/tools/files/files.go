@@ -86,9 +86,12 @@ func (o Options) checkFile(path string, s textfile.State) error {
 	return nil
 }
 
-// missing suggests a name for the first part of path that does not exist.
+// missing suggests the working folder's file of that name, or else a name for the first part of path that does not exist.
 func (o Options) missing(path string) error {
 	dir, name := filepath.Dir(path), filepath.Base(path)
+	if _, err := os.Lstat(filepath.Join(o.Dir, name)); err == nil {
+		return fmt.Errorf("does not exist; the nearest name is %s", name)
+	}
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) && dir != path {
 		return o.missing(dir)

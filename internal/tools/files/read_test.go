@@ -38,6 +38,7 @@ func TestReadRefuses(t *testing.T) {
 	s.refused("read", args{"path": "huge"}, "limit of 32 MiB")
 	s.refused("read", args{"path": "blob"}, "binary file of 5 bytes")
 	s.refused("read", args{"path": "src/mian.go"}, "the nearest name is src/main.go")
+	s.refused("read", args{"path": "app/src"}, "the nearest name is src")
 	s.refused("read", args{"path": "scr/main.go"}, "the nearest name is src")
 	s.refused("read", args{"path": "src/main.go", "offset": 2}, "has only 1 line")
 	s.refused("read", args{"path": "src/main.go", "offset": -1}, "negative")

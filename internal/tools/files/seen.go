@@ -11,13 +11,11 @@ type Seen struct{ ids sync.Map }
 
 // Apply takes in the next event.
 func (s *Seen) Apply(body event.Body) {
-	switch b := body.(type) {
-	case event.CallResult:
-		for path, id := range b.Seen {
-			s.ids.Store(path, id)
-		}
-	case event.Rewind:
+	if _, undone := body.(event.Rewind); undone {
 		s.ids.Clear()
+	}
+	for path, id := range event.Seen(body) {
+		s.ids.Store(path, id)
 	}
 }
 
