@@ -37,9 +37,18 @@ function draw() {
 
 /** @param {import("./link.js").Suggestion} item */
 function choose(item) {
-  input.setRangeText(item.value, typed.length - item.replaces.length, typed.length, "end");
+  input.setRangeText(item.value, typed.length - item.replaces.length, input.selectionStart, "end");
   items = [];
   draw();
+}
+
+/**
+ * Reports whether an item fits what has been typed since it came, so that a quick Tab need not wait for the server.
+ * @param {import("./link.js").Suggestion} item
+ */
+function stillFits(item) {
+  const before = beforeCaret();
+  return before.startsWith(typed) && item.value.includes(item.replaces + before.slice(typed.length));
 }
 
 /**
@@ -48,7 +57,7 @@ function choose(item) {
  */
 export function press(key) {
   const item = items[selected];
-  if (!item || typed !== beforeCaret()) return false;
+  if (!item || (typed !== beforeCaret() && !(key === "Tab" && stillFits(item)))) return false;
   if (key === "ArrowDown" || key === "ArrowUp") {
     selected = (selected + items.length + (key === "ArrowDown" ? 1 : -1)) % items.length;
   } else if (key === "Escape") {
