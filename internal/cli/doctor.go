@@ -87,6 +87,16 @@ func examine(ctx context.Context, site *app.Site) []finding {
 		git,
 		check("shell", shell, shellErr),
 		check("sandbox", backend.Name, sandboxErr, backend.Weaker...),
+		examinePlugins(site),
 		check("keys", fmt.Sprintf("%d stored; place for new ones: %s", len(stored), keys.Place), keysErr, keys.Advice()...),
 	}
+}
+
+func examinePlugins(site *app.Site) finding {
+	var faults []string
+	loaded := site.Plugins(func(fault string) { faults = append(faults, fault) })
+	if len(faults) > 0 {
+		return finding{"plugins", false, faults[0], faults[1:]}
+	}
+	return finding{"plugins", true, fmt.Sprintf("%d loaded", len(loaded)), nil}
 }
