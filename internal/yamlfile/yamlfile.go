@@ -38,7 +38,7 @@ func Parse(text string, mode parser.Mode) (*ast.File, error) {
 }
 
 // Decode reads the first document into a value, with the keys in small letters. An empty text leaves the value as it is.
-func Decode(text string, into any) error {
+func Decode(text string, into any, options ...yaml.DecodeOption) error {
 	file, err := Parse(text, 0)
 	if err != nil || len(file.Docs) == 0 || file.Docs[0].Body == nil {
 		return err
@@ -48,7 +48,7 @@ func Decode(text string, into any) error {
 			key.Value = strings.ToLower(key.Value)
 		}
 	}
-	if err := yaml.NodeToValue(file.Docs[0].Body, into); err != nil {
+	if err := yaml.NodeToValue(file.Docs[0].Body, into, options...); err != nil {
 		return errors.New(yaml.FormatError(err, false, false))
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"tenon/internal/textfile"
+	"tenon/internal/yamlfile"
 )
 
 const (
@@ -69,8 +70,8 @@ func (c *Case) parts() map[string]*Files {
 func parse(name string, all Files) (Case, error) {
 	c := Case{Name: name}
 	text, err := textfile.Decode(all[manifest].Data)
-	if err = cmp.Or(err, yaml.UnmarshalWithOptions([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &c, yaml.Strict())); err != nil {
-		return c, errors.New(yaml.FormatError(err, false, false))
+	if err = cmp.Or(err, yamlfile.Decode(text, &c, yaml.Strict())); err != nil {
+		return c, err
 	}
 	for folder, files := range c.parts() {
 		*files = all.Under(folder)
