@@ -225,14 +225,15 @@ func BenchmarkFleet(b *testing.B) {
 			// The first jobs wait for each other, so that as many are in hand as may be.
 			var arrived, loaded atomic.Int64
 			all := make(chan struct{})
-			c.world.server.Add(slices.Repeat([]modeltest.Reply{call("sh", `{"command":"echo 1 > done.txt"}`)}, count+50)...)
-			c.jobs(count+50, func() {
+			done := modeltest.Reply{When: `"role":"tool"`, Text: "Done.", Before: func() {
 				if arrived.Add(1) == int64(at) {
 					loaded.Store(resident(worker.Process.Pid))
 					close(all)
 				}
 				<-all
-			})
+			}}
+			c.world.server.Add(slices.Repeat([]modeltest.Reply{done}, count)...)
+			c.world.server.Add(slices.Repeat([]modeltest.Reply{call("sh", `{"command":"echo 1 > done.txt"}`)}, count)...)
 			files, began := c.tasks(count, count, "j"), time.Now()
 			c.wait(c.submit(append(files, "--wait")...), 0)
 			b.ReportMetric(float64(count)/time.Since(began).Minutes(), "jobs/min")
