@@ -30,7 +30,7 @@ func BenchmarkTree(b *testing.B) {
 	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
 		b.Fatal(err)
 	}
-	run(b, "sh", "-ec", "rm -rf .git; git config --global gc.auto 0; echo 'Needle 1' > marked.txt"+gittest.Commit+`tenon gov init; tenon memory add --cite marked.txt:1 'It is marked'`)
+	run(b, "sh", "-ec", "rm -rf .git; git config --global gc.auto 0; echo 'Needle 1' > marked.txt"+gittest.Commit+`git gc -q; tenon gov init; tenon memory add --cite marked.txt:1 'It is marked'`)
 	search := func(pattern string) modeltest.Reply {
 		args, _ := json.Marshal(map[string]string{"pattern": pattern})
 		return call("grep", string(args))
