@@ -129,7 +129,7 @@ func (c *conversation) hear() {
 			c.words = append(c.words, word{said, c.turn, len(c.closed)})
 		}
 		for _, file := range p.Files {
-			c.say(notice("The user attached " + file.Path + ":\n" + file.Text))
+			c.say(notice("Here is the attached " + file.Path + ":\n" + file.Text))
 		}
 	}
 	c.steers = nil

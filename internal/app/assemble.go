@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"tenon/internal/prompt"
 	"tenon/internal/proof"
 	"tenon/internal/session"
+	"tenon/internal/workspace"
 )
 
 const (
@@ -122,12 +124,20 @@ func (a *assembly) admit(p event.Prompt) (event.Prompt, error) {
 		return p, err
 	}
 	if a.on("named") {
-		more := a.toolbox.AttachSmall(p, prompt.Names(p.Text), func(path string) bool { return a.seen.ID(path) != "" })
+		more := a.toolbox.AttachSmall(p, prompt.Names(p.Text), a.newAndShared)
 		if a.loop.Admit(more) == nil {
 			return more, nil
 		}
 	}
 	return p, a.loop.Admit(p)
+}
+
+// newAndShared reports whether the model has yet to see a file, and git holds it as it is. Any
+// other may have a secret of the user's, and the message that names it may be a stranger's.
+func (a *assembly) newAndShared(path string) bool {
+	data, err := os.ReadFile(path)
+	id := workspace.BlobID(data)
+	return err == nil && a.seen.ID(path) != id && a.Workspace.Committed(context.Background(), path, id)
 }
 
 func (a *assembly) run(ctx context.Context, p event.Prompt) (event.Result, error) {

@@ -63,6 +63,10 @@ func (v *view) show(e event.Event) {
 
 func (v *view) progress(body event.Body) {
 	switch b := body.(type) {
+	case event.Prompt:
+		for _, file := range b.Files {
+			v.note("  attached %s", file.Path)
+		}
 	case event.Reply:
 		v.flush()
 		v.said = strings.TrimSpace(b.Text())

@@ -49,9 +49,9 @@ func (b *Toolbox) Attach(p event.Prompt) (event.Prompt, error) {
 	return p, nil
 }
 
-// AttachSmall adds those of the paths that are small text files and new to the model, which saves it a step.
+// AttachSmall adds those of the paths that are small text files and wanted, which saves it a step.
 // As nobody asked for them, it passes over any that a rule, a hook or the user could have a word about.
-func (b *Toolbox) AttachSmall(p event.Prompt, paths []string, seen func(path string) bool) event.Prompt {
+func (b *Toolbox) AttachSmall(p event.Prompt, paths []string, wanted func(path string) bool) event.Prompt {
 	room := int64(min(smallBytes, b.PageBytes))
 	for _, path := range paths {
 		read, info, err := b.planRead(path)
@@ -60,7 +60,7 @@ func (b *Toolbox) AttachSmall(p event.Prompt, paths []string, seen func(path str
 			continue
 		}
 		whole := read.action.Access.Reads[0]
-		if seen(whole) || slices.ContainsFunc(p.Files, func(f event.Attachment) bool { return f.Path == path || f.Seen[whole] != "" }) {
+		if slices.ContainsFunc(p.Files, func(f event.Attachment) bool { return f.Path == path || f.Seen[whole] != "" }) || !wanted(whole) {
 			continue
 		}
 		if output, err := b.runRead(read); err == nil && output.Seen != nil && !output.Fetched {
