@@ -146,7 +146,7 @@ func checkAgents(t *trials) error {
 	well := true
 	for _, a := range t.run.Agents {
 		trial := t.lab.Try(t.ctx, a, eval.Order{Case: cases.Case{Task: "Reply with the word OK, and do nothing else."}, Limit: t.run.Limit, MaxCost: t.run.MaxCost})
-		if faults[a.Name] = trial.Reason; trial.Reason == "" && trial.Tokens == 0 {
+		if faults[a.Name] = trial.Reason; trial.Reason == "" && trial.Tokens == trial.Estimated {
 			faults[a.Name] = "no reply with a count of tokens came in time"
 		}
 		well = well && faults[a.Name] == ""

@@ -43,8 +43,10 @@ type Trial struct {
 type Attempt struct {
 	Done bool `json:"done"`
 	// Tokens counts input, cached input and output alike. Unmetered requests were cut off or told of no usage, and are estimated.
-	Tokens    int     `json:"tokens"`
-	Unmetered int     `json:"unmetered,omitempty"`
+	Tokens    int `json:"tokens"`
+	Unmetered int `json:"unmetered,omitempty"`
+	// Estimated is their part of Tokens.
+	Estimated int     `json:"estimated,omitempty"`
 	Cost      float64 `json:"cost"`
 	Session   string  `json:"session,omitempty"`
 	// Log is the session's events, or the agent's output.

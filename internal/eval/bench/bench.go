@@ -55,7 +55,7 @@ func (b *Bench) metered(name string, setup any, work func(ctx context.Context, j
 		r := m.read()
 		_, absent := os.Lstat(filepath.Join(j.Dir, gaveUp))
 		a.Done = a.Done && absent != nil && !r.endsRefused() // some agents exit with 0 on an error
-		a.Tokens, a.Cost, a.Unmetered = r.tokens, r.cost, r.estimated
+		a.Tokens, a.Cost, a.Unmetered, a.Estimated = r.tokens, r.cost, r.unmetered, r.estimated
 		return a, r.setupFault(err, a.Log)
 	}}
 }

@@ -46,11 +46,13 @@ type meter struct {
 }
 
 // A reading counts the requests that reached for the model. Those that were neither answered nor refused
-// were called off, and estimated ones told no usage.
+// were called off, and unmetered ones told no usage.
 type reading struct {
-	asked, answered, estimated, refused, tokens int
-	cost                                        float64
-	lastRefusal                                 string
+	asked, answered, unmetered, refused int
+	// estimated is the part of tokens that no server reported.
+	tokens, estimated int
+	cost              float64
+	lastRefusal       string
 	// ending is the status of the server's last word.
 	ending int
 }
@@ -151,7 +153,7 @@ func (m *meter) count(c *call) {
 	u := usageIn(c.body.String())
 	if u == (model.Usage{}) { // or cutting a reply short would cost nothing
 		u = model.Usage{Input: c.sent / bytesPerToken, Output: strings.Count(c.body.String(), "data:")}
-		m.estimated++
+		m.unmetered, m.estimated = m.unmetered+1, m.estimated+u.Input+u.Output
 	}
 	m.tokens, m.cost = m.tokens+u.Prompt()+u.Output, m.cost+m.Price.Cost(u)
 	if m.limit > 0 && m.cost >= m.limit {
