@@ -43,9 +43,7 @@ func (t *thread) read(content []sdk.ContentBlock) (p event.Prompt, err error) {
 
 func attach(files []event.Attachment, more ...event.Attachment) []event.Attachment {
 	for _, file := range more {
-		if !slices.ContainsFunc(files, func(f event.Attachment) bool {
-			return f.Path == file.Path && f.Text == file.Text || f.Path == file.Path && file.Text == ""
-		}) {
+		if !slices.ContainsFunc(files, func(f event.Attachment) bool { return f.Path == file.Path && (file.Text == "" || f.Text == file.Text) }) {
 			files = append(files, file)
 		}
 	}

@@ -183,7 +183,7 @@ func (e *Evaluation) shell(ctx context.Context, dir, command string, env []strin
 
 // TakeTrials returns what answers trials for a worker of the fleet. Their commands, which a sender chooses, get no network.
 func (s *Site) TakeTrials(c fleet.Config, keys Keyring, warn func(string)) (func(context.Context, []byte) ([]byte, error), error) {
-	e, err := s.Evaluate(existing([]string{c.Vault.JWTFile, c.Temporal.Key, fleet.ServiceAccount}), warn)
+	e, err := s.Evaluate(existing(c.SecretPaths()), warn)
 	if err != nil {
 		return nil, err
 	}

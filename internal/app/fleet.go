@@ -52,7 +52,7 @@ func (s *Site) Fleet(c fleet.Config, keys Keyring, warn func(string), watch func
 			if o.Env, err = s.withKeys(ctx, keys); err != nil {
 				return w, err
 			}
-			o.hidden = []string{c.Vault.JWTFile, c.Temporal.Key, fleet.ServiceAccount}
+			o.hidden = c.SecretPaths()
 			return work(ctx, o, b, watch)
 		},
 	}

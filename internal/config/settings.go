@@ -1,11 +1,7 @@
 // Package config reads settings from flags, the environment and files.
 package config
 
-import (
-	"reflect"
-	"strings"
-	"time"
-)
+import "time"
 
 // Settings are the choices that a user can make. Each scalar key is also a flag
 // (--base-url) and a variable (TENON_BASE_URL). A key tagged trusted names a host
@@ -130,9 +126,3 @@ type Count int
 // A List is a setting with several values. Those of all sources add up. As text, it
 // has commas or line breaks between them.
 type List []string
-
-// Guards returns the names that Off takes.
-func Guards() []string {
-	field, _ := reflect.TypeFor[Settings]().FieldByName("Off")
-	return strings.Fields(field.Tag.Get("oneof"))
-}

@@ -42,7 +42,7 @@ func ParseVariants(specs []string, named []Variant) ([]Variant, error) {
 		expanded := []string{strings.TrimSpace(spec)}
 		if expanded[0] == "ablate" {
 			expanded = nil
-			for _, guard := range config.Guards() {
+			for _, guard := range config.Choices("off") {
 				expanded = append(expanded, "off="+guard)
 			}
 		}

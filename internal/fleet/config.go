@@ -31,6 +31,11 @@ type Config struct {
 // ServiceAccount is where Kubernetes gives a pod its token.
 const ServiceAccount = "/var/run/secrets/kubernetes.io/serviceaccount"
 
+// SecretPaths returns where a worker's own credentials may be, which no job or trial may read.
+func (c Config) SecretPaths() []string {
+	return []string{c.Vault.JWTFile, c.Temporal.Key, ServiceAccount}
+}
+
 // Vault says where in OpenBao or Vault the keys are. With a Role, the login is Kubernetes's.
 type Vault struct{ Address, Mount, Path, Role, AuthMount, JWTFile, CA string }
 

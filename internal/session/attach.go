@@ -49,7 +49,7 @@ func (b *Toolbox) Attach(p event.Prompt) (event.Prompt, error) {
 	return p, nil
 }
 
-// AttachSmall adds those of the paths that are small text files and wanted, which saves it a step.
+// AttachSmall adds those of the paths that are small text files and wanted, which saves the model a step.
 // As nobody asked for them, it passes over any that a rule, a hook or the user could have a word about.
 func (b *Toolbox) AttachSmall(p event.Prompt, paths []string, wanted func(path string) bool) event.Prompt {
 	room := int64(min(smallBytes, b.PageBytes))

@@ -25,8 +25,9 @@ const (
 	ledgerGroup, ledgerSubject, kindBundle = "handoffs", "all", "bundle"
 )
 
-func partNames() []string {
-	return []string{"summary.md", "evidence.json", "risks.md", "next-actions.md", "recovery.md", "memory.md"}
+// fileNames returns those of the parts, and last the manifest's.
+func fileNames() []string {
+	return []string{"summary.md", "evidence.json", "risks.md", "next-actions.md", "recovery.md", "memory.md", manifestName}
 }
 
 // A manifest binds the parts to the files that they tell of.
@@ -45,7 +46,7 @@ func present(p *govern.Project, dir string) (manifest, error) {
 	all, err := p.Listing()
 	own := []string{Folder, ledger.Folder + "/" + ledgerGroup, ".kaizen", ".workflow"}
 	if workspace.Within(p.Workspace.Root, p.Path(dir)) {
-		for _, name := range append(partNames(), manifestName) {
+		for _, name := range fileNames() {
 			own = append(own, workspace.Display(p.Workspace.Root, p.Path(path.Join(dir, name))))
 		}
 	}
@@ -74,7 +75,7 @@ func Bundle(ctx context.Context, p *govern.Project, dir string) error {
 		m.Parts[name] = ledger.Digest([]byte(text))
 	}
 	parts[manifestName] = govern.JSON(m)
-	for _, name := range append(partNames(), manifestName) {
+	for _, name := range fileNames() {
 		if err := p.Update(path.Join(dir, name), func([]byte) ([]byte, error) { return []byte(parts[name]), nil }); err != nil {
 			return err
 		}
@@ -107,7 +108,7 @@ func setAside(p *govern.Project, dir string) error {
 
 // read returns, by name, the parts and the manifest. One that is missing is nil.
 func read(p *govern.Project, dir string) (map[string][]byte, error) {
-	names := append(partNames(), manifestName)
+	names := fileNames()
 	contents, err := ledger.Disk(p.Path(dir)).Read(names...)
 	files := map[string][]byte{}
 	for i, content := range contents {
@@ -142,7 +143,7 @@ func Validate(p *govern.Project, dir string) ([]*fault.Fault, error) {
 		}
 	}
 	found := l.Faults
-	for _, name := range append(partNames(), manifestName) {
+	for _, name := range fileNames() {
 		if why := faultOf(files[name], m.Parts[name]); why != "" {
 			found = append(found, fault.BadHandoff.New(remedy, "%s %s", path.Join(dir, name), why))
 		}

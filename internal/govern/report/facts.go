@@ -42,10 +42,7 @@ func gather(ctx context.Context, p *govern.Project) (f facts, err error) {
 	f.handoff, errs[4] = handoff.Validate(p, handoff.Folder)
 	f.records, errs[5] = p.Memory(ctx)
 	f.hook, _ = guard.Find(p) // one that cannot be found is not installed
-	if i := slices.IndexFunc(errs[:], func(err error) bool { return err != nil }); i >= 0 {
-		return f, errs[i]
-	}
-	return f, nil
+	return f, cmp.Or(errs[:]...)
 }
 
 // A finding is what one check saw. It passes if there is no command to mend it.
