@@ -51,7 +51,7 @@ func (s *cells) enter(ctx context.Context, key cellKey, p plan.Plan) (*cell, err
 			c.retired = c.retired || c.key == key || c.key.grants != "" && key.grants != "" && c.users == 0
 		}
 		s.sweep()
-		opened, err := s.open(ctx, p)
+		opened, err := s.open(ctx, p, s.latest(key))
 		if err != nil {
 			return nil, fmt.Errorf("cannot set the sandbox up: %w", err)
 		}
@@ -68,11 +68,21 @@ func (s *cells) enter(ctx context.Context, key cellKey, p plan.Plan) (*cell, err
 	return c, nil
 }
 
+// latest returns the newest cell with this key, or nil.
+func (s *cells) latest(key cellKey) jail.Cell {
+	for _, c := range slices.Backward(s.all) {
+		if c.key == key {
+			return c.Cell
+		}
+	}
+	return nil
+}
+
 // open makes a cell. The first one stands in for a trial of the back end, so the
 // search for one that works is paid for only if it fails.
-func (s *cells) open(ctx context.Context, p plan.Plan) (opened jail.Cell, err error) {
+func (s *cells) open(ctx context.Context, p plan.Plan, replaced jail.Cell) (opened jail.Cell, err error) {
 	if s.jail != nil {
-		return s.jail.Open(ctx, p)
+		return s.jail.Open(ctx, p, replaced)
 	}
 	backend, err := s.host.Likely()
 	if err != nil {

@@ -163,6 +163,19 @@ func TestSignals(t *testing.T) {
 	})
 }
 
+// A new socket or credential on the host changes the view of the files.
+func TestJobIsSignalledFromALaterView(t *testing.T) {
+	on(t, []variant{bubblewrap, bubblewrapAlone}, func(w *world) {
+		life := w.newLifeline()
+		w.sh(Workspace, "exec 3> "+life.path+"; echo >&3; tail -f /dev/null & echo $! > pid").works()
+		for _, name := range []string{"~/.netrc", "~/.pgpass"} {
+			w.write(name, secret)
+			w.sh(Workspace, "cat "+name+"; cat /proc/$(cat pid)/comm").prints("tail").withholds(secret)
+		}
+		wantEnded([]*lifeline{life}, func() { w.sh(Workspace, "kill $(cat pid)").works() })
+	})
+}
+
 func TestShell(t *testing.T) {
 	on(t, current, func(w *world) {
 		for command, want := range map[string]int{"exit 7": 7, "false | true": 1, "kill -KILL $$": 137, "read -r line": 1, "test -t 1": 1, ": < /dev/tty": 1} {

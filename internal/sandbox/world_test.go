@@ -30,11 +30,12 @@ type variant struct {
 }
 
 var (
-	bubblewrap = variant{"bubblewrap", "bubblewrap", nil}
-	landlock   = variant{"landlock", "landlock", nil}
+	bubblewrap      = variant{"bubblewrap", "bubblewrap", nil}
+	landlock        = variant{"landlock", "landlock", nil}
+	bubblewrapAlone = variant{"bubblewrap-alone", "bubblewrap", new(0)}
 
 	current = []variant{bubblewrap, landlock}
-	older   = []variant{{"bubblewrap-alone", "bubblewrap", new(0)}, {"landlock-4", "landlock", new(4)}, {"landlock-1", "landlock", new(1)}}
+	older   = []variant{bubblewrapAlone, {"landlock-4", "landlock", new(4)}, {"landlock-1", "landlock", new(1)}}
 	all     = slices.Concat(current, older)
 )
 

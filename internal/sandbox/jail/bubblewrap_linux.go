@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -26,7 +27,7 @@ func findBubblewrap(h Host) (Backend, error) {
 		Weaker: bubblewrapWeaknesses(base.abi),
 		newJail: func(mark string) Jail {
 			b := base
-			b.mark, b.own = mark, map[procfs.Inode]bool{}
+			b.mark, b.own, b.thread = mark, map[procfs.Inode]bool{}, newThread()
 			return &b
 		},
 	}, err
@@ -47,9 +48,14 @@ type bubblewrap struct {
 	// shared are the private network and, for a plain user, the user namespace of all cells.
 	shared   namespaces
 	forwards *forwarder
+	// thread starts the holders, which die with it.
+	thread thread
 }
 
-func (b *bubblewrap) Close() { b.shared.close() }
+func (b *bubblewrap) Close() {
+	b.shared.close()
+	close(b.thread)
+}
 
 // share makes the shared namespaces, which open files then keep alive.
 func (b *bubblewrap) share(ctx context.Context) error {
@@ -58,9 +64,7 @@ func (b *bubblewrap) share(ctx context.Context) error {
 		args, kinds = append(args, "--unshare-user"), []string{"user", "net"}
 	}
 	const anyPort = "echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start\n"
-	t := newThread()
-	defer close(t)
-	h, err := startHolder(ctx, t, b.bwrap, args, nil, anyPort)
+	h, err := startHolder(ctx, b.thread, b.bwrap, args, nil, anyPort)
 	if err != nil {
 		return err
 	}
@@ -72,42 +76,76 @@ func (b *bubblewrap) share(ctx context.Context) error {
 	return nil
 }
 
-// A bubblewrapCell is a set of namespaces, with a thread that starts commands in them.
+// A bubblewrapCell is a view of the files in a space, with a thread that starts commands there.
 type bubblewrapCell struct {
 	jail   *bubblewrap
 	thread thread
-	holder *holder
+	space  *space
 	view   *view
 	ports  []int
-	// own are the cell's namespaces, and joined those with the shared ones.
+	// own are the view's namespaces, and joined those with the space's and the shared ones.
 	own, joined namespaces
 }
 
-func (b *bubblewrap) Open(ctx context.Context, p plan.Plan) (Cell, error) {
+func (b *bubblewrap) Open(ctx context.Context, p plan.Plan, replaced Cell) (Cell, error) {
 	if b.shared == nil && (p.Offline || !isRoot()) {
 		if err := b.share(ctx); err != nil {
 			return nil, err
 		}
 	}
-	const attempts = 3
-	for attempt := 1; ; attempt++ {
+	for limit := time.Now().Add(setupLimit); ; {
 		c := &bubblewrapCell{jail: b, thread: newThread(), view: b.viewOf(p), ports: p.Ports}
+		if old, ok := replaced.(*bubblewrapCell); ok && old.space.holder.alive() {
+			c.use(old.space)
+		}
 		err := c.build(ctx, p)
 		if err == nil {
 			return c, nil
 		}
-		raced := !c.view.matches(b.viewOf(p)) // as when a socket goes while it is being hidden
+		// On a busy machine, sockets go while they are being hidden, time after time.
+		raced := !c.view.matches(b.viewOf(p))
 		c.Close()
-		if !raced || attempt == attempts {
+		if !raced || ctx.Err() != nil || time.Now().After(limit) {
 			return nil, err
 		}
 	}
 }
 
+func (c *bubblewrapCell) use(s *space) {
+	c.space = s
+	s.cells++
+}
+
 func (c *bubblewrapCell) build(ctx context.Context, p plan.Plan) error {
-	empty, err := os.Open(os.DevNull)
+	h, err := c.hold(ctx, p.Dir)
 	if err != nil {
 		return err
+	}
+	if err = h.check(c.jail.shared.file("user")); err == nil {
+		c.own, err = openNamespaces(h.pid, "mnt", "cwd")
+	}
+	if err == nil && c.space == nil {
+		var made *space
+		if made, err = newSpace(h); err == nil {
+			c.use(made)
+		}
+	}
+	if c.space == nil || c.space.holder != h {
+		h.stop() // open files keep the view
+	}
+	if err != nil {
+		return err
+	}
+	shared := slices.DeleteFunc(slices.Clone(c.jail.shared), func(n namespace) bool { return n.kind == "net" && !p.Offline })
+	c.joined = slices.Concat(shared, c.space.namespaces, c.own)
+	return c.thread.do(func() error { return c.confine(p) })
+}
+
+// hold starts a holder in the cell's view, and in a new space if the cell has none.
+func (c *bubblewrapCell) hold(ctx context.Context, dir string) (*holder, error) {
+	empty, err := os.Open(os.DevNull)
+	if err != nil {
+		return nil, err
 	}
 	defer empty.Close()
 	var files []*os.File
@@ -117,26 +155,21 @@ func (c *bubblewrapCell) build(ctx context.Context, p plan.Plan) error {
 	}
 	// The holder stays on the host's network. It has one idle capability that commands
 	// lack, which keeps them from tracing it.
-	args := []string{"--unshare-pid", "--unshare-ipc", "--as-pid-1", "--cap-drop", "ALL", "--cap-add", "CAP_LEASE", "--chdir", p.Dir}
+	args := []string{"--cap-drop", "ALL", "--cap-add", "CAP_LEASE", "--chdir", dir}
+	if c.space == nil {
+		args = append(args, "--unshare-pid", "--unshare-ipc", "--as-pid-1")
+	} else {
+		args = append(args, "--pidns", pass(c.space.namespaces.file("pid")))
+	}
 	if !isRoot() {
 		args = append(args, "--userns", pass(c.jail.shared.file("user")))
 	}
 	mounts, err := c.view.mount(func() string { return pass(empty) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if c.holder, err = startHolder(ctx, c.thread, c.jail.bwrap, slices.Concat(args, mounts), files, ""); err != nil {
-		return err
-	}
-	if err := c.holder.check(c.jail.shared.file("user")); err != nil {
-		return err
-	}
-	if c.own, err = openNamespaces(c.holder.pid, "ipc", "pid", "mnt", "cwd"); err != nil {
-		return err
-	}
-	shared := slices.DeleteFunc(slices.Clone(c.jail.shared), func(n namespace) bool { return n.kind == "net" && !p.Offline })
-	c.joined = slices.Concat(shared, c.own)
-	return c.thread.do(func() error { return c.confine(p) })
+	defer c.view.tidy()
+	return startHolder(ctx, c.jail.thread, c.jail.bwrap, slices.Concat(args, mounts), files, "")
 }
 
 // confine puts the calling thread in the cell, and closes what namespaces leave open.
@@ -185,18 +218,16 @@ func (c *bubblewrapCell) Start(cmd *exec.Cmd) (func(), error) {
 }
 
 func (c *bubblewrapCell) Fits(p plan.Plan, _ bool) bool {
-	return c.holder.alive() && c.view.matches(c.jail.viewOf(p))
+	return c.space.holder.alive() && c.view.matches(c.jail.viewOf(p))
 }
 
 func (c *bubblewrapCell) Holds(path string) bool { return c.view.rules.At(path) != plan.Write }
 
-func (c *bubblewrapCell) Occupied() bool {
-	return len(procfs.Pids(procfs.Path(c.holder.pid, "root/proc"))) > holderProcesses
-}
+func (c *bubblewrapCell) Occupied() bool { return c.space.endsProcesses() }
 
 func (c *bubblewrapCell) Close() {
-	if c.holder != nil {
-		c.holder.stop()
+	if c.space != nil {
+		c.space.leave()
 	}
 	c.own.close()
 	c.view.files.close()

@@ -34,7 +34,9 @@ type Backend struct {
 // A Jail holds what the cells of one session share. Neither it nor its cells are
 // safe for concurrent use.
 type Jail interface {
-	Open(ctx context.Context, p plan.Plan) (Cell, error)
+	// Open makes a cell. If it replaces one that is still open, the commands of the two
+	// see each other's processes, where the back end can arrange that.
+	Open(ctx context.Context, p plan.Plan, replaced Cell) (Cell, error)
 	// Close follows the closing of all cells.
 	Close()
 }
@@ -134,7 +136,7 @@ func (b Backend) try(ctx context.Context) error {
 // with its first cell. It fails unless a command can run there.
 func (b Backend) Begin(ctx context.Context, mark string, p plan.Plan) (Jail, Cell, error) {
 	jail := b.newJail(mark)
-	cell, err := jail.Open(ctx, p)
+	cell, err := jail.Open(ctx, p, nil)
 	if err == nil && !b.certain {
 		if err = runNothing(ctx, cell); err != nil {
 			cell.Close()

@@ -57,7 +57,7 @@ type landlockCell struct {
 	split map[string]time.Time
 }
 
-func (l *landlock) Open(_ context.Context, p plan.Plan) (Cell, error) {
+func (l *landlock) Open(_ context.Context, p plan.Plan, _ Cell) (Cell, error) {
 	c := &landlockCell{thread: newThread(), plan: p, files: inodes{}, split: map[string]time.Time{}}
 	rules := withDevices(p.Rules)
 	if temp, ok := plan.Existing(l.temp); ok && rules.At(temp) == plan.Write && least(rules, temp) < plan.Write {

@@ -31,7 +31,7 @@ func findSeatbelt(Host) (Backend, error) {
 // A seatbelt is a jail that keeps nothing: each command goes through sandbox-exec.
 type seatbelt struct{}
 
-func (seatbelt) Open(_ context.Context, p plan.Plan) (Cell, error) {
+func (seatbelt) Open(_ context.Context, p plan.Plan, _ Cell) (Cell, error) {
 	return seatbeltCell{SeatbeltProfile(p), p.Rules}, nil
 }
 

@@ -136,6 +136,17 @@ func (v *view) mount(emptyFile func() string) ([]string, error) {
 	return append(args, seals...), nil
 }
 
+// tidy removes the empty files that bwrap makes, on the host, to mount over when a hidden
+// file has just gone. One would keep a server from using its socket's name again.
+func (v *view) tidy() {
+	const made = 0o444
+	for path, file := range v.files {
+		if info, err := os.Lstat(path); err == nil && info.Mode() == made && info.Size() == 0 && v.rules.At(path) == plan.Hidden && !isAt(file, path) {
+			_ = os.Remove(path)
+		}
+	}
+}
+
 // matches reports whether the mounts of v are still on, and are those that wanted asks for.
 func (v *view) matches(wanted *view) bool {
 	return v.files.inPlace() && maps.Equal(v.rules, wanted.rules) && slices.Equal(v.anchors, wanted.anchors)
