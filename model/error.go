@@ -40,6 +40,8 @@ type Error struct {
 	Remedy string
 	// RetryAfter is how long the server asked to be left alone.
 	RetryAfter time.Duration
+	// Final says that the server has asked not to be sent the request again.
+	Final bool
 }
 
 func (e *Error) Error() string {

@@ -22,7 +22,7 @@ func withRetry(next Model, local bool) Model {
 		for attempt := 1; ; attempt++ {
 			reply, err := next.Stream(ctx, req, emit)
 			failure, ok := errors.AsType[*Error](err)
-			if !ok || attempts(failure.Kind, local) == 1 {
+			if !ok || failure.Final || attempts(failure.Kind, local) == 1 {
 				return reply, err
 			}
 			if failure.RetryAfter > maxRetryAfter {

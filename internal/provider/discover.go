@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -11,10 +12,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tenon/model"
+	"tenon/model/anthropic"
 	"tenon/model/wire"
 )
 
-const discoverTimeout = 15 * time.Second
+const (
+	discoverTimeout = 15 * time.Second
+	// maxModels ends a list whose pages never do.
+	maxModels = 5_000
+)
 
 // A served is a model as its server describes it.
 type served struct {
@@ -60,7 +66,7 @@ func (t *target) list(ctx context.Context) error {
 	case t.preset.name == "ollama", t.api() == apiOllama:
 		return t.listOllama(ctx)
 	}
-	doc, err := wire.Fetch(ctx, t.endpoint(), "models", nil)
+	doc, err := t.page(ctx, "")
 	if err != nil {
 		return err
 	}
@@ -68,6 +74,16 @@ func (t *target) list(ctx context.Context) error {
 		return fmt.Errorf("%s has no list of models at %s", t.title(), shown(t.endpoint().BaseURL))
 	}
 	t.listed, t.models = true, readModels(doc)
+	for page := doc; page.Get("has_more").Bool() && len(t.models) < maxModels; {
+		if page, err = t.page(ctx, page.Get("last_id").Str); err != nil {
+			return err
+		}
+		more := readModels(page)
+		if len(more) == 0 || slices.Contains(t.models, more[0]) {
+			break // a compatible server that does not know the cursor
+		}
+		t.models = append(t.models, more...)
+	}
 	if t.preset.name == "" {
 		t.identify(ctx, doc)
 	}
@@ -80,6 +96,21 @@ func (t *target) list(ctx context.Context) error {
 		t.addStatus(t.ask(ctx, "v1/models/status"))
 	}
 	return nil
+}
+
+// page returns the models after an id. Anthropic lists 20 at a time.
+func (t *target) page(ctx context.Context, after string) (gjson.Result, error) {
+	e, address := t.endpoint(), *t.url
+	if query := address.Query(); after != "" {
+		query.Set("after_id", after)
+		address.RawQuery = query.Encode()
+		e.BaseURL = apiBase(&address, t.api())
+	}
+	var header http.Header
+	if t.api() == apiMessages {
+		header = anthropic.Header(e)
+	}
+	return wire.Fetch(ctx, e, "models", header, nil)
 }
 
 // addStatus adds what oMLX leaves out of its list, which has models of all types.
@@ -122,7 +153,7 @@ func (t *target) ask(ctx context.Context, path string) gjson.Result {
 func (t *target) fetch(ctx context.Context, path string, query wire.Object) (gjson.Result, error) {
 	e := t.endpoint()
 	e.BaseURL = apiBase(t.url, apiOllama)
-	return wire.Fetch(ctx, e, path, query)
+	return wire.Fetch(ctx, e, path, nil, query)
 }
 
 func readModels(doc gjson.Result) []served {

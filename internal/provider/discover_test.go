@@ -2,6 +2,8 @@ package provider
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -68,6 +70,25 @@ func TestOllamaWindowIsSetNotAssumed(t *testing.T) {
 		_ = greet(t, conn)
 		if asked := strings.Contains(server.requests(), fmt.Sprintf(`"num_ctx":%d`, conn.Window)); brief(conn) != want || asked != (conn.API == "ollama") {
 			t.Errorf("got %s, want %s, after %s", brief(conn), want, server.requests())
+		}
+	}
+}
+
+func TestAnthropicListsItsModelsInPages(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Anthropic-Version") == "" || r.Header.Get("X-Api-Key") != "made-up-key" {
+			http.Error(w, `{"error":{"message":"anthropic-version: header is required"}}`, http.StatusBadRequest)
+			return
+		}
+		id := map[string]string{"": "a", "a": "b", "b": "c"}[r.URL.Query().Get("after_id")]
+		fmt.Fprintf(w, `{"data":[{"type":"model","id":%q}],"last_id":%[1]q,"has_more":%t}`, id, id != "c")
+	}))
+	defer server.Close()
+	stuck := newSite(t, docs{"/v1/models": `{"data":[{"type":"model","id":"a"}],"last_id":"a","has_more":true}`})
+	for address, want := range map[string]string{server.URL: "a b c", stuck.URL: "a"} {
+		ids, err := Models(t.Context(), config.Settings{Provider: "anthropic"}, env("ANTHROPIC_BASE_URL="+address, "ANTHROPIC_API_KEY=made-up-key"))
+		if got := strings.Join(ids, " "); got != want {
+			t.Errorf("got %q, %v, want %q", got, err, want)
 		}
 	}
 }

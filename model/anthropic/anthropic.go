@@ -12,21 +12,25 @@ import (
 	"tenon/model/wire"
 )
 
-// New returns an adapter for e, whose base URL ends in the API's version.
-func New(e model.Endpoint) model.Model {
+// Header returns what each request to e needs, also one for its list of models.
+func Header(e model.Endpoint) http.Header {
 	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
 	if e.Key != "" {
 		header.Set("X-Api-Key", e.Key)
 	}
-	// Compatible servers read one header or the other. Anthropic itself takes a
-	// bearer for an OAuth token.
+	// Compatible servers read one header or the other. Anthropic itself needs only one.
 	if e.Dialect == "anthropic" {
 		header["Authorization"] = nil
 	}
+	return header
+}
+
+// New returns an adapter for e, whose base URL ends in the API's version.
+func New(e model.Endpoint) model.Model {
 	return wire.New(e, wire.Protocol{
 		Name:        "messages",
 		Path:        "messages",
-		Header:      header,
+		Header:      Header(e),
 		Fields:      func(req model.Request, o *wire.Options) wire.Object { return fields(e, req, o) },
 		History:     "messages",
 		Items:       items,

@@ -117,6 +117,11 @@ func TestGeminiCallsAreAlwaysSigned(t *testing.T) {
 	c.has("messages.#.tool_calls.#.extra_content.google.thought_signature", `[["skip_thought_signature_validator"],["own"]]`)
 }
 
+func TestGeminiNamesItsFilter(t *testing.T) {
+	c := start(t, chat, sse(`{"choices":[{"delta":{"content":"half"},"finish_reason":"content_filter: RECITATION"}]}`))
+	equal(t, c.step().Stop, model.StopRefusal)
+}
+
 func TestClaudeThroughOpenRouterIsCached(t *testing.T) {
 	c := start(t, chat, busy)
 	c.endpoint.Dialect, c.endpoint.Model, c.endpoint.Effort = "openrouter", "anthropic/claude-sonnet-5", "high"

@@ -134,3 +134,8 @@ func TestOllamaNeverCutsThePrompt(t *testing.T) {
 	c.goOn()
 	c.has("options.num_ctx", "16384", "truncate", "false", "shift", "false", "think", "false", "messages.#.tool_name", `["read","sh"]`)
 }
+
+func TestOllamaCountsCachedTokensInThePrompt(t *testing.T) {
+	c := start(t, native, reply{Body: `{"done":true,"prompt_eval_count":11,"prompt_eval_cached_count":8,"eval_count":2}`})
+	equal(t, c.step().Usage, model.Usage{Input: 3, CacheRead: 8, Output: 2})
+}

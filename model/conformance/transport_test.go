@@ -154,6 +154,15 @@ func TestRateLimitWaitsVisibly(t *testing.T) {
 	}, limited, overloaded, reply{Text: "ok"})
 }
 
+func TestServerSaysWhetherToRetry(t *testing.T) {
+	passing, lasting := refusal(400, "not yet"), refusal(500, "never")
+	passing.Header, lasting.Header = map[string]string{"X-Should-Retry": "true", "Retry-After-Ms": "1"}, map[string]string{"X-Should-Retry": "false"}
+	each(t, func(c *talk) {
+		c.fails(model.ServerFault)
+		equal(c, len(c.Requests()), 2)
+	}, passing, lasting, reply{Text: "not asked for"})
+}
+
 func TestHopelessErrorsStopAtOnceAndSayWhy(t *testing.T) {
 	page := "<html><head><title>Sign in &amp; retry</title></head>\n<body>" + strings.Repeat("<p>policy</p>", 999)
 	for _, tc := range []struct {
@@ -185,6 +194,8 @@ func TestErrorInsideAStream(t *testing.T) {
 		`data: {"type":"response.failed","response":{"error":{"code":"context_length_exceeded"}}}`:   model.TooLong,
 		`error: {"code":400,"message":"the request exceeds the available context size"}` + "\n\n":    model.TooLong,
 		`data: {"type":"response.failed","response":{"instructions":"usage limit","error":null}}`:    model.ServerFault,
+		`data: {"choices":[{"delta":{"content":"half"},"finish_reason":"abort"}]}`:                   model.ServerFault,
+		`data: {"choices":[{"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`:      model.ServerFault,
 		"event: error\ndata: out of memory\n\n":                                                      model.ServerFault,
 		`{"error":"an error was encountered while running the model: unexpected EOF"}` + "\n":        model.ServerFault,
 		"data: {\"choices\":[{\"delta\":{\"content\":\"a\n\ndata: {\"done\":true}\n\ndata: [DONE]\n": model.Dropped,

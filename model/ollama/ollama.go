@@ -107,6 +107,8 @@ func (d decoder) Event(_ string, event gjson.Result) (last bool) {
 	if event.Get("done_reason").Str == "length" {
 		d.draft.Stop = model.StopLength
 	}
-	d.draft.Usage = model.Usage{Input: int(event.Get("prompt_eval_count").Int()), Output: int(event.Get("eval_count").Int())}
+	prompt := int(event.Get("prompt_eval_count").Int())
+	cached := min(int(event.Get("prompt_eval_cached_count").Int()), prompt)
+	d.draft.Usage = model.Usage{Input: prompt - cached, CacheRead: cached, Output: int(event.Get("eval_count").Int())}
 	return true
 }

@@ -46,7 +46,7 @@ func (d *chatDecoder) Event(_ string, event gjson.Result) (last bool) {
 	}
 	switch reason := choice.Get("finish_reason").Str; {
 	case reason == "" && !whole:
-	case reason == "content_filter", d.refused:
+	case strings.HasPrefix(reason, "content_filter"), d.refused: // Gemini adds which filter
 		d.draft.Stop = model.StopRefusal
 	case reason == "length", reason == "max_tokens", reason == "model_length":
 		d.draft.Stop = model.StopLength

@@ -36,7 +36,9 @@ func errorIn(kind string, event gjson.Result) (fault gjson.Result, ok bool) {
 			return fault, true
 		}
 	}
-	return gjson.Result{}, event.Get("choices.0.finish_reason").Str == "error"
+	// vLLM's engine gives a request up with abort. Gemini drops a call that it cannot parse.
+	reason := event.Get("choices.0.finish_reason")
+	return reason, reason.Str == "error" || reason.Str == "abort" || strings.HasPrefix(reason.Str, "function_call_filter")
 }
 
 // classify turns a server's complaint into an error. The status is zero for one
@@ -48,9 +50,12 @@ func classify(e model.Endpoint, status int, header http.Header, body string) err
 	}
 	text = strings.ToLower(text)
 	code := cmp.Or(status, int(doc.Get("error.code").Int()), int(doc.Get("code").Int()))
-	kind := failure(code, text)
+	kind, again := failure(code, text), header.Get("X-Should-Retry")
+	if again == "true" && (kind == model.Invalid || kind == model.NotFound) {
+		kind = model.ServerFault
+	}
 	err := newError(e, kind, status, summary(body))
-	err.RetryAfter = retryAfter(header, doc)
+	err.RetryAfter, err.Final = retryAfter(header, doc), again == "false"
 	if kind == model.Invalid && strings.Contains(text, "use /v1/responses") {
 		err.Remedy = "set --api to responses"
 	}
@@ -69,7 +74,11 @@ func wording(doc gjson.Result) string {
 	}
 	var text strings.Builder
 	for key, value := range doc.ForEach {
-		if key.Str != "input" && key.Str != "failed_generation" {
+		switch key.Str {
+		case "input", "failed_generation":
+		case "flagged_input":
+			text.WriteString(wording(key))
+		default:
 			text.WriteString(wording(key) + wording(value))
 		}
 	}
@@ -82,6 +91,8 @@ func failure(status int, text string) model.Failure {
 	switch {
 	case status == http.StatusUnauthorized, has("authentication_error", "invalid_api_key", "api key not valid", "pass a valid api key"):
 		return model.Auth
+	case has(`"flagged_input"`, `"content_policy_violation"`): // OpenRouter's moderation answers 403
+		return model.Invalid
 	case has("in_flight_budget") && !has("weight_exceeds_budget"): // OpenRouter's 402 until running requests are paid for
 		return model.RateLimit
 	case status == http.StatusPaymentRequired, isQuota(text):
@@ -93,7 +104,7 @@ func failure(status int, text string) model.Failure {
 	case has("context_length_exceeded", "context length", "context size", "context window", "context limit",
 		"prompt is too long", "prompt too long", "input is too long", "maximum number of tokens", "maximum prompt length",
 		"maximum model length", "exceeded model token limit", "reduce the length of the messages",
-		"maximum allowed input length", "range of input length", "prompt token count"):
+		"maximum allowed input length", "range of input length", "prompt token count", "cannot truncate prompt"):
 		return model.TooLong
 	case has("does not support tools", "support tool use", "--enable-auto-tool-choice", "requires --jinja"):
 		return model.NoTools
@@ -101,7 +112,7 @@ func failure(status int, text string) model.Failure {
 		"unknown variant `image_url`"):
 		return model.NoImages
 	case has("image") && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity ||
-		has("invalid_image", "image_too", "image: ", "decode image", "load image", "process image")):
+		has("invalid_image", "image_too", `"image_`, "_image_", `_image"`, "image: ", "decode image", "load image", "process image")):
 		return model.BadImage
 	}
 	return failureByStatus(status, text)
@@ -131,7 +142,7 @@ func failureByStatus(status int, text string) model.Failure {
 		return model.Overloaded
 	case status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return model.ServerFault
-	case status/100 == 4, status == http.StatusNotImplemented, status == 0 && containsAny(text, "invalid_request", "invalid_prompt", "policy"):
+	case status/100 == 4, status == http.StatusNotImplemented, status == 0 && containsAny(text, "invalid_request", "invalid_prompt", "policy", "data_residency"):
 		return model.Invalid
 	}
 	return model.ServerFault

@@ -50,6 +50,12 @@ func TestWordingOutranksStatus(t *testing.T) {
 		{400, "Range of input length should be [1, 30720]", model.TooLong},
 		{422, `{"detail":[{"msg":"Field required","input":{"content":"Handle insufficient_quota"}}]}`, model.Invalid},
 		{400, `{"error":{"code":"tool_use_failed","failed_generation":"the context window"}}`, model.Invalid},
+		{403, `{"error":{"code":403,"metadata":{"reasons":["violence"],"flagged_input":"invalid_api_key"}}}`, model.Invalid},
+		{400, `{"error":"Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)"}`, model.TooLong},
+		{0, `{"code":"image_parse_error"}`, model.BadImage},
+		{0, `{"code":"empty_image_file"}`, model.BadImage},
+		{0, `{"code":"invalid_base64_image"}`, model.BadImage},
+		{0, `{"code":"data_residency_mismatch"}`, model.Invalid},
 		{503, "Loading model", model.Overloaded},
 	} {
 		if got := model.FailureOf(classify(model.Endpoint{}, tc.status, nil, tc.body)); got != tc.want {

@@ -65,7 +65,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 
 // Fetch returns the JSON document at a path below e's base URL. It posts the
 // query if there is one.
-func Fetch(ctx context.Context, e model.Endpoint, path string, query Object) (gjson.Result, error) {
+func Fetch(ctx context.Context, e model.Endpoint, path string, header http.Header, query Object) (gjson.Result, error) {
 	var body net.Buffers
 	if query != nil {
 		data, err := json.Marshal(query)
@@ -74,7 +74,7 @@ func Fetch(ctx context.Context, e model.Endpoint, path string, query Object) (gj
 		}
 		body = net.Buffers{data}
 	}
-	resp, err := send(ctx, e, path, nil, body)
+	resp, err := send(ctx, e, path, header, body)
 	if err != nil {
 		return gjson.Result{}, err
 	}
