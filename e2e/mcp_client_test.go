@@ -223,6 +223,42 @@ func TestMCPOverHTTP(t *testing.T) {
 	w.contains(w.run(1, "doctor").stdout.String(), "FAIL mcp       bare: failed: it needs a login; run: tenon mcp login bare", "ok   mcp       s: ready")
 }
 
+// The bodies are those of the protocol's SDKs for Python and TypeScript.
+func TestAnMCPSessionIsRenewedOnlyWhenItHasExpired(t *testing.T) {
+	var sessions atomic.Int32
+	var refusal atomic.Pointer[modeltest.Reply]
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return sampleServer("doer") }, nil)
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Session-Id") == "" {
+			sessions.Add(1)
+		} else if r.Method == http.MethodPost {
+			if once := refusal.Swap(nil); once != nil {
+				http.Error(w, once.Body, once.Status)
+				return
+			}
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(remote.Close)
+	look := call("mcp__s__look", `{}`)
+	refused := func(status int, body string) modeltest.Reply {
+		reply := look
+		reply.Before = func() { refusal.Store(&modeltest.Reply{Status: status, Body: body}) }
+		return reply
+	}
+	w := newWorld(t)
+	w.servers(map[string]any{"s": map[string]any{"url": remote.URL}})
+	got, _ := w.ask("", look, refused(429, ""), look)
+	if w.contains(got[1]+got[2], "Too Many Requests", "look got"); sessions.Load() != 1 {
+		t.Errorf("a busy server has cost the session: there were %d", sessions.Load())
+	}
+	got, _ = w.ask("", look,
+		refused(404, `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`),
+		refused(404, `{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":"Session not found"}}`))
+	w.contains(got[1], "look got")
+	w.contains(got[2], "look got")
+}
+
 func TestAChangedListOfMCPToolsIsTakenUp(t *testing.T) {
 	server, listed := sampleServer("doer"), make(chan struct{}, 9)
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {

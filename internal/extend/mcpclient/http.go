@@ -17,7 +17,7 @@ func remote(c Config, oauth auth.OAuthHandler) mcp.Transport {
 	for name, value := range c.Headers {
 		with.headers.Set(name, value)
 	}
-	client := &http.Client{Transport: with}
+	client := &http.Client{Transport: plainExpiry{with}}
 	if c.Type == "sse" {
 		return &mcp.SSEClientTransport{Endpoint: c.URL, HTTPClient: client, MaxEventSize: longestMessage}
 	}
@@ -40,4 +40,17 @@ func (w withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	maps.Copy(r.Header, w.headers)
 	return http.DefaultTransport.RoundTrip(r)
+}
+
+// plainExpiry drops the body of the 404 by which a server says that a session is over. Most put a
+// JSON-RPC error there, and the library would take that for the answer and go on with the session.
+type plainExpiry struct{ next http.RoundTripper }
+
+func (p plainExpiry) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := p.next.RoundTrip(r)
+	if err == nil && response.StatusCode == http.StatusNotFound && r.Header.Get("Mcp-Session-Id") != "" {
+		_ = response.Body.Close()
+		response.Body, response.ContentLength = http.NoBody, 0
+	}
+	return response, err
 }

@@ -115,6 +115,12 @@ func answered(err error) bool {
 	return ok && answer.Code != codeUnsent && !lost(err)
 }
 
+// passing reports whether a remote server has failed one request, as with 429 or 503, and its session stands.
+func passing(err error) bool {
+	rejection, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && rejection.Code == codeUnsent && !lost(err) && !errors.As(err, new(*url.Error))
+}
+
 // lost reports whether an error says that the connection is gone.
 func lost(err error) bool {
 	for _, end := range []error{io.EOF, io.ErrClosedPipe, os.ErrClosed, syscall.EPIPE, mcp.ErrConnectionClosed, mcp.ErrSessionMissing} {

@@ -2,6 +2,9 @@ package mcpclient
 
 import (
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +13,11 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/zalando/go-keyring"
+	"golang.org/x/oauth2"
+
+	"tenon/internal/keystore"
+	"tenon/internal/secret"
 )
 
 func TestAdapt(t *testing.T) {
@@ -88,4 +96,26 @@ func TestProgressPutsTheTimeLimitOff(t *testing.T) {
 			t.Errorf("cancelled after %v", time.Since(start))
 		}
 	})
+}
+
+func TestOnlyARefusedRenewalAsksForALogin(t *testing.T) {
+	keyring.MockInit()
+	keys, err := keystore.Open(filepath.Join(t.TempDir(), "keys.json"), func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	for status, want := range map[int]string{400: "run: tenon mcp login s", 429: "try again later", 503: "try again later"} {
+		issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, "no")
+		}))
+		defer issuer.Close()
+		l := &login{server: &server{Config: Config{Name: "s"}, options: &Options{Keys: keys, Secrets: &secret.Redactor{}}}}
+		if err := l.save(grant{Token: &oauth2.Token{RefreshToken: "made-up"}, TokenURL: issuer.URL}); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := l.Token(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("HTTP %d gives %v", status, err)
+		}
+	}
 }

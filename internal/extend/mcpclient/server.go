@@ -225,9 +225,14 @@ func request[R any](ctx context.Context, s *server, ask func(context.Context, *l
 		case answered(err) || l.process != nil && !lost(err):
 			return result, plainly(err)
 		}
-		s.forget(l)
 		missing := errors.Is(err, mcp.ErrSessionMissing)
-		if err = fmt.Errorf("the MCP server %s failed during the call, which may have had its effect: %w", s.Name, l.fail(ctx, err)); !missing {
+		if passing(err) {
+			err = plainly(err)
+		} else {
+			s.forget(l)
+			err = l.fail(ctx, err)
+		}
+		if err = fmt.Errorf("the MCP server %s failed during the call, which may have had its effect: %w", s.Name, err); !missing {
 			break
 		}
 	}

@@ -99,10 +99,14 @@ func (l *login) Token() (*oauth2.Token, error) {
 	if l.token = nil; g.Token == nil || g.Token.RefreshToken == "" {
 		return nil, nil
 	}
-	if l.token, err = l.renew(g); errors.As(err, new(*oauth2.RetrieveError)) {
-		return nil, loginNeeded{l.server.Name, "its login has run out"}
+	l.token, err = l.renew(g)
+	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
+	if !refused {
+		return l.token, err
+	} else if code := refusal.Response.StatusCode; code == http.StatusTooManyRequests || code >= http.StatusInternalServerError {
+		return nil, fmt.Errorf("its login cannot be renewed just now (HTTP %d); try again later", code)
 	}
-	return l.token, err
+	return nil, loginNeeded{l.server.Name, "its login has run out"}
 }
 
 // renew names the resource, as the protocol demands and oauth2.Config cannot.
