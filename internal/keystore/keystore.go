@@ -4,6 +4,7 @@ package keystore
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,6 +29,9 @@ const (
 // keyringTimeout leaves time to unlock a keyring, but ends the wait where nobody can.
 const keyringTimeout = 30 * time.Second
 
+// itemBytes fits in one item of any keyring. Windows takes 2,560 bytes, and macOS about 3,000 with the item's names.
+const itemBytes = 2048
+
 // A Store holds keys under the names of their variables, such as OPENAI_API_KEY.
 type Store struct {
 	// Place is where a new key goes.
@@ -43,6 +47,16 @@ type entry struct {
 	Place string `json:"place"`
 	// Key is set only in the place File.
 	Key string `json:"key,omitempty"`
+	// Pieces names the keyring's items, in order, of a key that is too long for one.
+	Pieces []string `json:"pieces,omitempty"`
+}
+
+// items returns the names under which the keyring has the key.
+func (e entry) items(variable string) []string {
+	if e.Place == Keyring && e.Pieces == nil {
+		return []string{service(variable)}
+	}
+	return e.Pieces
 }
 
 // Open returns the store whose index is in a file.
@@ -83,7 +97,16 @@ func (s Store) Get(variable string) (string, error) {
 	if err != nil || all[variable].Place != Keyring {
 		return all[variable].Key, err
 	}
-	return s.keyring(func() (string, error) { return keyring.Get(service(variable), s.account) })
+	return s.keyring(func() (key string, err error) {
+		for _, item := range all[variable].items(variable) {
+			piece, err := keyring.Get(item, s.account)
+			if err != nil {
+				return "", err
+			}
+			key += piece
+		}
+		return key, nil
+	})
 }
 
 // Set stores a key in s.Place.
@@ -97,14 +120,15 @@ func (s Store) Set(variable, key string) error {
 	case s.Place == File:
 		e.Key = key
 	default:
-		if _, err := s.keyring(func() (string, error) { return "", keyring.Set(service(variable), s.account, key) }); err != nil {
+		var err error
+		if e.Pieces, err = s.put(variable, key); err != nil {
 			return fmt.Errorf("%w; set %s instead or, outside a container, choose a private file with TENON_KEYSTORE=file", err, variable)
 		}
 	}
 	return s.index.Update(func(all *map[string]entry) error {
-		if (*all)[variable].Place == Keyring && e.Place != Keyring {
-			// Nothing would name it any more. But a keyring that fails is the usual reason to move.
-			_, _ = s.keyring(func() (string, error) { return "", keyring.Delete(service(variable), s.account) })
+		if old := (*all)[variable].items(variable); !slices.Equal(old, e.items(variable)) {
+			// Nothing would name them any more. But a keyring that fails is the usual reason to move.
+			_ = s.remove(old)
 		}
 		updated := map[string]entry{}
 		maps.Copy(updated, *all)
@@ -121,15 +145,32 @@ func (s Store) Delete(variable string) error {
 			return fmt.Errorf("no key is stored for %s", variable)
 		}
 		delete(*all, variable)
-		if e.Place != Keyring {
-			return nil
-		}
-		_, err := s.keyring(func() (string, error) { return "", keyring.Delete(service(variable), s.account) })
-		if errors.Is(err, keyring.ErrNotFound) {
-			return nil
-		}
-		return err
+		return s.remove(e.items(variable))
 	})
+}
+
+// put writes a key to the keyring. Pieces get new names, so that nobody reads some of two keys.
+func (s Store) put(variable, key string) (pieces []string, err error) {
+	for piece := range slices.Chunk([]byte(key), itemBytes) {
+		item := service(variable)
+		if len(key) > itemBytes {
+			item += " " + rand.Text()
+			pieces = append(pieces, item)
+		}
+		if _, err := s.keyring(func() (string, error) { return "", keyring.Set(item, s.account, string(piece)) }); err != nil {
+			return nil, err
+		}
+	}
+	return pieces, nil
+}
+
+func (s Store) remove(items []string) error {
+	for _, item := range items {
+		if _, err := s.keyring(func() (string, error) { return "", keyring.Delete(item, s.account) }); err != nil && !errors.Is(err, keyring.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Advice says why no key could be stored in the keyring, if that is the place for one.

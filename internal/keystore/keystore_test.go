@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/zalando/go-keyring"
 )
 
 func TestAKeyFileIsPrivateAndNeverInAContainer(t *testing.T) {
@@ -36,5 +38,36 @@ func TestAKeyFileIsPrivateAndNeverInAContainer(t *testing.T) {
 	}
 	if data, _ := os.ReadFile(s.index.Path); strings.Contains(string(data), "made-up") {
 		t.Error("a deleted key is still in the file")
+	}
+}
+
+// A login with two tokens is often longer than an item of Windows or macOS can be.
+func TestALongKeyGoesInPiecesAndLeavesNone(t *testing.T) {
+	const windowsLimit = 2560
+	keyring.MockInit()
+	s, _ := Open(filepath.Join(t.TempDir(), "keys.json"), func(string) string { return "" })
+	var used []string
+	for _, key := range []string{"short", strings.Repeat("é1", 2000), strings.Repeat("2", 3000), "short again", strings.Repeat("3", 9000)} {
+		if err := s.Set("A_KEY", key); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := s.Get("A_KEY"); got != key {
+			t.Errorf("got %d bytes of %d, %v", len(got), len(key), err)
+		}
+		all, _ := s.index.Read()
+		for _, item := range all["A_KEY"].items("A_KEY") {
+			if piece, _ := keyring.Get(item, s.account); len(piece) > windowsLimit {
+				t.Errorf("an item has %d bytes", len(piece))
+			}
+			used = append(used, item)
+		}
+	}
+	if err := s.Delete("A_KEY"); err != nil {
+		t.Fatal(err)
+	}
+	for _, item := range used {
+		if _, err := keyring.Get(item, s.account); err == nil {
+			t.Errorf("%s is left", item)
+		}
 	}
 }
