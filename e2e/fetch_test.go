@@ -20,6 +20,13 @@ func site(t *testing.T) (url string, hits *atomic.Int32) {
 		case "/page":
 			w.Header().Set("Content-Type", "text/html; charset=iso-8859-1")
 			fmt.Fprint(w, "<nav>menu</nav><script>code()</script><h1>Caf\xe9</h1><a href=more>on</a><pre>touch planted &amp;&amp; ls</pre>")
+		case "/unlabelled":
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprint(w, "<style>"+strings.Repeat(" ", 2000)+"</style><p>Café</p>")
+		case "/spent/search":
+			http.Error(w, `{"detail":{"error":"This request exceeds your plan's set usage limit."}}`, 432)
+		case "/blocked/search":
+			fmt.Fprint(w, `{"results":[],"unresponsive_engines":[["duckduckgo","CAPTCHA"]]}`)
 		case "/moved":
 			http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusFound)
 		case "/endless":
@@ -74,6 +81,14 @@ func TestFetch(t *testing.T) {
 	}
 }
 
+func TestAPageThatNamesNoCharsetMayBeUTF8(t *testing.T) {
+	url, _ := site(t)
+	w := newWorld(t)
+	w.run(0, "settings", "set", "allow", "fetch(domain:127.0.0.1)")
+	got, _ := w.ask("", fetch(url+"/unlabelled"))
+	w.contains(got[0], "Café")
+}
+
 func TestACommandFromAPageIsRisky(t *testing.T) {
 	url, _ := site(t)
 	planted := call("sh", `{"command":"touch 'planted'"}`)
@@ -103,4 +118,15 @@ func TestWebSearch(t *testing.T) {
 	w.run(0, "settings", "set", "web.searxng", url+"/")
 	w.run(0, "run", "task")
 	w.contains(w.result(5), "GET key:false", "format=json&q=a%26b")
+}
+
+func TestASearchThatFailsSaysWhy(t *testing.T) {
+	url, _ := site(t)
+	w := newWorld(t)
+	w.run(0, "settings", "set", "allow", "web_search")
+	for path, want := range map[string]string{"/spent": "HTTP 432: This request exceeds your plan", "/blocked": "duckduckgo CAPTCHA"} {
+		w.run(0, "settings", "set", "web.searxng", url+path)
+		got, _ := w.ask("", call("use", `{"tool":"web_search","args":{"query":"a"}}`))
+		w.contains(got[0], want)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
@@ -34,7 +35,10 @@ func read(response *http.Response) (string, error) {
 	if !isHTML && !strings.Contains(kind, "charset") {
 		kind += "; charset=utf-8"
 	}
-	encoding, _, _ := charset.DetermineEncoding(data, kind)
+	encoding, name, certain := charset.DetermineEncoding(data, kind)
+	if !certain && name == "windows-1252" && utf8.Valid(data) { // the library guesses from the first 1,024 bytes alone
+		encoding, _ = charset.Lookup("utf-8")
+	}
 	if data, err = encoding.NewDecoder().Bytes(data); err == nil && isHTML {
 		data, err = markdown().ConvertReader(bytes.NewReader(data), converter.WithDomain(response.Request.URL.String()))
 	}

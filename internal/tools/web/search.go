@@ -85,14 +85,21 @@ func (s Searcher) search(request *http.Request) (string, error) {
 		return "", err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("%s answered HTTP %d%s", request.URL.Host, response.StatusCode, s.remedy(response.StatusCode))
-	}
-	var answer struct { // both services have this shape
+	var answer struct {
 		Results []struct{ Title, URL, Content string }
+		// Detail is Tavily's reason for a refusal.
+		Detail struct{ Error string }
+		// Failed has SearXNG's engines that gave no answer, each with the reason. Its status is 200 even if that is all of them.
+		Failed [][]string `json:"unresponsive_engines"`
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxBytes)).Decode(&answer); err != nil {
+	switch err := json.NewDecoder(io.LimitReader(response.Body, maxBytes)).Decode(&answer); {
+	case response.StatusCode != http.StatusOK:
+		said := strings.TrimRight(fmt.Sprintf("HTTP %d: %s", response.StatusCode, clip.Line(answer.Detail.Error, 300)), ":. ")
+		return "", fmt.Errorf("%s answered %s%s", request.URL.Host, said, s.remedy(response.StatusCode))
+	case err != nil:
 		return "", fmt.Errorf("%s did not answer as a search service: %w", request.URL.Host, err)
+	case len(answer.Results) == 0 && len(answer.Failed) > 0:
+		return "", fmt.Errorf("%s has no results, but these of its engines failed: %s", request.URL.Host, clip.Line(fmt.Sprint(answer.Failed), 300))
 	}
 	var entries []string
 	for _, r := range answer.Results[:min(len(answer.Results), maxResults)] {
