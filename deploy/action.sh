@@ -16,9 +16,10 @@ code=$?
 printf '%s\n::%s::\n' "$text" "$mark"
 
 # An indented block has no end that the text could bring about. Markdown also ends a line at a carriage return.
+block=$(printf '%s\n' "${text:0:60000}" | tr '\r' '\n' | sed 's/^/    /')
 {
 	if [ "$code" = 0 ]; then echo "Tenon finished the task."; else echo "Tenon did not finish the task."; fi
 	echo
-	printf '%s\n' "${text:0:50000}" | tr '\r' '\n' | sed 's/^/    /'
+	printf '%s\n' "${block:0:60000}" # GitHub takes a comment of 65,536 characters
 } | tee "$RUNNER_TEMP/tenon-result.md" >>"$GITHUB_STEP_SUMMARY"
 exit "$code"

@@ -14,7 +14,7 @@ import (
 )
 
 func TestNoInputOfTheActionBecomesShell(t *testing.T) {
-	w := newWorld(t, say("::set-output name=x::y\n```\r# Loose"))
+	w := newWorld(t, say("::set-output name=x::y\n```\r# Loose"+strings.Repeat("\nx", 20_000)))
 	script, _ := filepath.Abs("../deploy/action.sh")
 	cmd, task := exec.Command("bash", script), "--help $(touch made) `touch made`"
 	cmd.Dir, cmd.Env = w.dir, append(cleanEnv(w.home, w.server.URL), "TASK="+task, "VERIFY=true", "PROVIDER=", "MODEL=test-model", "MAX_TOKENS=9k",
@@ -23,8 +23,8 @@ func TestNoInputOfTheActionBecomesShell(t *testing.T) {
 	w.must(err)
 	summary, _ := os.ReadFile(w.home + "/summary")
 	w.contains(w.lastRequest(), task)
-	if strings.Contains(string(summary), "\r") {
-		t.Errorf("a line can leave the block: %q", summary)
+	if strings.Contains(string(summary), "\r") || len(summary) > 65_536 {
+		t.Errorf("a line can leave the block, or %d bytes are too many for a comment: %.200q", len(summary), summary)
 	}
 	if w.contains(string(summary), "finished the task.\n\n    ::set-output name=x::y\n    ```"); w.has("made") || !strings.HasPrefix(string(out), "::stop-commands::") {
 		t.Errorf("%s", out)
