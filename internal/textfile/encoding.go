@@ -25,14 +25,19 @@ const sniffBytes = 8000
 // Decode returns the text of a file without its byte order mark. Line ends, and
 // bytes that are not UTF-8, stay as they are.
 func Decode(data []byte) (string, error) {
+	text, err := decode(data)
+	return string(text), err
+}
+
+func decode(data []byte) ([]byte, error) {
 	decoded, err := encodingOf(data).decode(data)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if bytes.IndexByte(decoded[:min(len(decoded), sniffBytes)], 0) >= 0 {
-		return "", ErrBinary
+		return nil, ErrBinary
 	}
-	return string(decoded), nil
+	return decoded, nil
 }
 
 // Transform applies change to the text of data and encodes the result as data was.

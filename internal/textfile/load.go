@@ -39,7 +39,19 @@ func (s State) Same(other State) bool {
 
 // Load returns the state of path, without following a link at its end. It does not
 // wait for a pipe or a device.
-func Load(path string) (State, error) {
+func Load(path string) (State, error) { return load(path, new(bytes.Buffer)) }
+
+// Peek returns what Decode would of a file, and nothing of a link. The text lasts until
+// the buffer is used again, so that a search of many files makes no garbage.
+func Peek(path string, buffer *bytes.Buffer) ([]byte, error) {
+	state, err := load(path, buffer)
+	if err != nil || state.Link {
+		return nil, err
+	}
+	return decode(state.Data)
+}
+
+func load(path string, buffer *bytes.Buffer) (State, error) {
 	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -59,7 +71,7 @@ func Load(path string) (State, error) {
 		return State{}, err
 	}
 	defer f.Close()
-	return read(f)
+	return read(f, buffer)
 }
 
 // Read returns the text of a file, following links, or "" if there is none.
@@ -79,7 +91,7 @@ func Read(path string) (string, error) {
 	return text, err
 }
 
-func read(f *os.File) (State, error) {
+func read(f *os.File, data *bytes.Buffer) (State, error) {
 	info, err := f.Stat()
 	if err == nil {
 		err = checkRegular(info)
@@ -90,7 +102,8 @@ func read(f *os.File) (State, error) {
 	// Some files of the kernel are regular, have no size, and wait for data. Only
 	// those support a deadline.
 	_ = f.SetReadDeadline(time.Now().Add(time.Second))
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	data.Reset()
+	data.Grow(int(info.Size()) + bytes.MinRead)
 	if _, err := data.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
 		return State{}, err
 	}

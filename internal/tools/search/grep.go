@@ -81,19 +81,13 @@ type fileResult struct {
 func searchAll(ctx context.Context, paths []string, m *matcher, around, limit int) []fileResult {
 	results := make([]fileResult, len(paths))
 	parallel.Chunks(len(paths), 8, func(from, to int) {
+		s := m.searchers.Get().(*searcher)
+		defer m.searchers.Put(s)
 		for i := from; i < to && ctx.Err() == nil; i++ {
-			text, err := loadText(paths[i])
-			results[i] = fileResult{m.search(text, around, limit), err}
+			// A link is not followed, as it could lead out of the folder that policy judged.
+			text, err := textfile.Peek(paths[i], &s.buffer)
+			results[i] = fileResult{s.search(text, around, limit), err}
 		}
 	})
 	return results
-}
-
-// loadText does not follow a link, which could lead out of the folder that policy judged.
-func loadText(path string) (string, error) {
-	state, err := textfile.Load(path)
-	if err != nil || state.Link {
-		return "", err
-	}
-	return textfile.Decode(state.Data)
 }

@@ -1,9 +1,12 @@
 package search
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"strings"
+	"sync"
 
 	"tenon/internal/textfile"
 )
@@ -14,9 +17,17 @@ const maxLineBytes = 300
 // A matcher finds the lines that a pattern matches.
 type matcher struct {
 	re *regexp.Regexp
-	// clues narrow the search to a few lines, as the regexp engine is slow on all.
-	clues  clues
-	redact func(string) string
+	// clues, and then a sieve, narrow the search to a few lines, as re is slow on all.
+	clues     clues
+	redact    func(string) string
+	searchers sync.Pool
+}
+
+// A searcher is a matcher with what one goroutine keeps from file to file.
+type searcher struct {
+	*matcher
+	sieve  *sieve
+	buffer bytes.Buffer
 }
 
 // compile takes a pattern that is no regular expression, such as "main(", as
@@ -27,23 +38,30 @@ func compile(pattern string) (m *matcher, note string) {
 		re = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\ufffd")))
 		note = fmt.Sprintf("[searched as plain text: %v]", err)
 	}
-	return &matcher{re, cluesOf(re.String()), strings.Clone}, note
+	tree, _ := syntax.Parse(re.String(), syntax.Perl) // these steps have just worked for re
+	tree = tree.Simplify()
+	prog, _ := syntax.Compile(tree)
+	m = &matcher{re: re, clues: cluesOf(tree), redact: strings.Clone}
+	m.searchers.New = func() any { return &searcher{matcher: m, sieve: newSieve(prog)} }
+	return m, note
 }
 
 // search returns the matching lines as ":N:text" and those around them as
 // "-N-text". It stops once they hold more than limit bytes.
-func (m *matcher) search(text string, around, limit int) (lines []string) {
+func (s *searcher) search(text []byte, around, limit int) (lines []string) {
 	// The lines before offset shown have been dealt with; the one there has this number.
 	shown, number, size := 0, 1, 0
 	show := func(mark string, focus int) {
 		line, next := lineAt(text, shown)
-		lines = append(lines, fmt.Sprintf("%s%d%s%s", mark, number, mark, excerpt(m.redact(line), focus)))
+		lines = append(lines, fmt.Sprintf("%s%d%s%s", mark, number, mark, excerpt(s.redact(string(line)), focus)))
 		shown, number, size = next, number+1, size+len(lines[len(lines)-1])
 	}
 	trailing := 0
-	for start := range m.clues.lines(text) {
-		line, _ := lineAt(text, start)
-		at := m.re.FindStringIndex(line)
+	for start, line := range s.clues.lines(text) {
+		if !s.sieve.passes(line) {
+			continue
+		}
+		at := s.re.FindIndex(line)
 		if at == nil {
 			continue
 		}
@@ -52,9 +70,9 @@ func (m *matcher) search(text string, around, limit int) (lines []string) {
 		}
 		from := start
 		for n := 0; n < around && from > shown; n++ {
-			from = strings.LastIndexByte(text[:from-1], '\n') + 1
+			from = bytes.LastIndexByte(text[:from-1], '\n') + 1
 		}
-		shown, number = from, number+strings.Count(text[shown:from], "\n")
+		shown, number = from, number+bytes.Count(text[shown:from], []byte("\n"))
 		for shown < start {
 			show("-", 0)
 		}
@@ -70,9 +88,12 @@ func (m *matcher) search(text string, around, limit int) (lines []string) {
 }
 
 // lineAt returns the line that starts at an offset, less its end, and where the next starts.
-func lineAt(text string, start int) (line string, next int) {
-	line, rest, _ := strings.Cut(text[start:], "\n")
-	return strings.TrimSuffix(line, "\r"), len(text) - len(rest)
+func lineAt(text []byte, start int) (line []byte, next int) {
+	line, next = text[start:], len(text)
+	if end := bytes.IndexByte(line, '\n'); end >= 0 {
+		line, next = line[:end], start+end+1
+	}
+	return bytes.TrimSuffix(line, []byte("\r")), next
 }
 
 // excerpt cuts a long line down to the part around the offset focus.
