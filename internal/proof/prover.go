@@ -109,7 +109,7 @@ func (p *Prover) run(ctx context.Context, r *event.Receipt) error {
 // treeID returns "" with a warning if git cannot tell. The command's verdict
 // still counts then, but its receipt is never fresh.
 func (p *Prover) treeID(ctx context.Context) (string, error) {
-	tree, err := p.Workspace.TreeID(ctx)
+	tree, err := p.Tracker.Watcher.TreeID(ctx)
 	if err == nil || ctx.Err() != nil {
 		return tree, err
 	}

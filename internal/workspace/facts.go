@@ -10,8 +10,8 @@ func (w *Workspace) Committed(ctx context.Context, path, id string) bool {
 	if !w.Repo || !Within(w.Root, path) {
 		return false
 	}
-	entries, _ := w.index(ctx, Display(w.Root, path))
-	return len(entries) == 1 && entries[0].id == id
+	entries, _ := w.listing(ctx, gitCall{}, Display(w.Root, path))
+	return len(entries) == 1 && entries[0].ID == id
 }
 
 // ask returns git's one answer to a quick question, or "".

@@ -77,26 +77,6 @@ func (w *Workspace) ignores(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// An indexEntry is a path that git tracks, relative to the root.
-type indexEntry struct {
-	path, id string
-	gitlink  bool
-	// watched is false for a path in conflict, or whose changes git was told to overlook.
-	watched bool
-}
-
-// index lists what git tracks at or below the paths, or everywhere.
-func (w *Workspace) index(ctx context.Context, paths ...string) ([]indexEntry, error) {
-	out, err := w.git(ctx, gitCall{}, append([]string{"ls-files", "-z", "--stage", "-v", "--"}, paths...)...)
-	lines := records(out)
-	entries := make([]indexEntry, len(lines))
-	for i, line := range lines { // "H 100644 ID 0\tPATH"
-		head, path, _ := strings.Cut(line, "\t")
-		entries[i] = indexEntry{path: path, id: head[9 : len(head)-2], gitlink: head[2:8] == "160000", watched: head[0] == 'H'}
-	}
-	return entries, err
-}
-
 // status returns lines "XY PATH", where X compares the index with HEAD, and Y the file with the index.
 func (w *Workspace) status(ctx context.Context, call gitCall, paths ...string) ([]string, error) {
 	out, err := w.git(ctx, call, append([]string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all", "--"}, paths...)...)

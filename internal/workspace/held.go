@@ -22,28 +22,25 @@ type heldFile struct {
 }
 
 // held returns by name the files whose contents git can give back later, and the
-// repositories that hold them. That only saves copying those files, so a failure
-// is as good as an empty answer.
-func (w *Workspace) held(ctx context.Context) (files map[string]heldFile, holders []*Workspace) {
-	call, err := w.withoutFilters(ctx)
-	if err != nil {
-		return nil, nil
-	}
-	differing, err := w.differing(ctx, call)
-	if err != nil {
-		return nil, nil
-	}
-	entries, _ := w.index(ctx)
-	sizes := w.convertedSizes(ctx, entries)
-	files, holders = make(map[string]heldFile, len(entries)), []*Workspace{w}
-	for i, entry := range entries {
-		if entry.gitlink {
-			holders = append(holders, w.addSubmodule(ctx, entry.path, files)...)
-		} else if entry.watched && len(entry.id) == 2*sha1.Size {
-			files[entry.path] = heldFile{entry.id, sizes[i]}
+// repositories that hold them. It makes a survey unless it is given one. That only saves
+// copying those files, so a failure is as good as an empty answer.
+func (w *Workspace) held(ctx context.Context, s survey) (files map[string]heldFile, holders []*Workspace) {
+	if s.began.IsZero() {
+		var err error
+		if s, err = w.survey(ctx); err != nil {
+			return nil, nil
 		}
 	}
-	for _, path := range differing {
+	sizes := w.convertedSizes(ctx, s.tracked)
+	files, holders = make(map[string]heldFile, len(s.tracked)), []*Workspace{w}
+	for i, entry := range s.tracked {
+		if entry.Mode == gitlink {
+			holders = append(holders, w.addSubmodule(ctx, entry.Path, files)...)
+		} else if entry.tag == 'H' && len(entry.ID) == 2*sha1.Size {
+			files[entry.Path] = heldFile{entry.ID, sizes[i]}
+		}
+	}
+	for _, path := range s.differing {
 		delete(files, path)
 	}
 	return files, holders
@@ -54,7 +51,7 @@ func (w *Workspace) addSubmodule(ctx context.Context, path string, files map[str
 	if sub.gitDir == "" || Within(sub.Root, sub.gitDir) {
 		return nil // whatever deletes its files could delete its objects too
 	}
-	inner, holders := sub.held(ctx)
+	inner, holders := sub.held(ctx, survey{})
 	for name, f := range inner {
 		files[path+"/"+name] = f
 	}
@@ -65,14 +62,14 @@ func (w *Workspace) addSubmodule(ctx context.Context, path string, files map[str
 }
 
 // convertedSizes returns heldFile.size for each entry.
-func (w *Workspace) convertedSizes(ctx context.Context, entries []indexEntry) []int64 {
+func (w *Workspace) convertedSizes(ctx context.Context, entries Listing) []int64 {
 	sizes := slices.Repeat([]int64{-1}, len(entries))
 	if !w.mayConvert(entries) {
 		return sizes
 	}
 	var ids strings.Builder
 	for _, entry := range entries {
-		ids.WriteString(entry.id + "\n")
+		ids.WriteString(entry.ID + "\n")
 	}
 	out, _ := w.git(ctx, gitCall{stdin: ids.String()}, "cat-file", "--batch-check=%(objectsize)", "--buffer")
 	for i := range sizes {
@@ -86,10 +83,10 @@ func (w *Workspace) convertedSizes(ctx context.Context, entries []indexEntry) []
 	return sizes
 }
 
-func (w *Workspace) mayConvert(entries []indexEntry) bool {
+func (w *Workspace) mayConvert(entries Listing) bool {
 	dirs := w.GitDirs()
 	home := func(name string) string { return filepath.Join(w.getenv("HOME"), name) }
-	return slices.ContainsFunc(entries, func(e indexEntry) bool { return strings.HasSuffix(e.path, ".gitattributes") }) ||
+	return slices.ContainsFunc(entries, func(e Entry) bool { return strings.HasSuffix(e.Path, ".gitattributes") }) ||
 		slices.ContainsFunc([]string{
 			filepath.Join(w.Root, ".gitattributes"), filepath.Join(dirs[len(dirs)-1], "info", "attributes"),
 			filepath.Join(cmp.Or(w.getenv("XDG_CONFIG_HOME"), home(".config")), "git", "attributes"),

@@ -64,7 +64,7 @@ func (w *Workspace) listed(ctx context.Context, dir string) ([]string, error) {
 			_, name, _ = strings.Cut(line, "\t")
 		}
 		name = strings.TrimPrefix(name, below+"/")
-		if strings.HasSuffix(name, "/") || line[0] != '?' && line[2:8] == "160000" {
+		if strings.HasSuffix(name, "/") || line[0] != '?' && line[2:8] == gitlink {
 			repos = append(repos, strings.TrimSuffix(name, "/"))
 		} else {
 			names = append(names, name)

@@ -16,24 +16,27 @@ import (
 // An Entry is a file as git would commit it.
 type Entry struct {
 	Path, Mode, ID string
-	// tag is that of ls-files -v: S for skip-worktree, and in lower case for assume-unchanged.
+	// tag is that of ls-files -v: H as a rule, M in a conflict, S for skip-worktree, and in lower case for assume-unchanged.
 	tag byte
 }
+
+// gitlink is the mode of a nested repository.
+const gitlink = "160000"
 
 // A Listing has the files of a tree, the records of the work among them, sorted by path.
 type Listing []Entry
 
 // Working lists the working files as [Workspace.TreeID] counts them. Git need not hold their contents.
 func (w *Workspace) Working(ctx context.Context) (Listing, error) {
-	safe, err := w.withoutFilters(ctx)
+	s, err := w.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	pending, err := w.unstaged(ctx, safe, func(string) bool { return false })
+	pending, err := w.unstaged(ctx, s, func(string) bool { return false })
 	if err != nil || pending.files+pending.entries == "" {
-		return pending.tracked, err
+		return s.tracked, err
 	}
-	call, temp, err := w.stage(ctx, safe, pending)
+	call, temp, err := w.stage(ctx, s.safe, pending)
 	defer os.RemoveAll(temp)
 	if err != nil {
 		return nil, err
@@ -53,8 +56,9 @@ func usingIndex(index string) gitCall {
 	return gitCall{env: []string{"GIT_INDEX_FILE=" + index}}
 }
 
-func (w *Workspace) listing(ctx context.Context, call gitCall) (Listing, error) {
-	out, err := w.git(ctx, call, "ls-files", "-z", "--stage", "-v")
+// listing returns what git tracks at or below the paths, or everywhere.
+func (w *Workspace) listing(ctx context.Context, call gitCall, paths ...string) (Listing, error) {
+	out, err := w.git(ctx, call, append([]string{"ls-files", "-z", "--stage", "-v", "--"}, paths...)...)
 	lines := records(out)
 	files := make(Listing, len(lines))
 	for i, line := range lines { // "H 100644 ID 0\tPATH"
@@ -67,7 +71,7 @@ func (w *Workspace) listing(ctx context.Context, call gitCall) (Listing, error) 
 // unwatched names the files whose edits git was told to overlook. Those that a sparse checkout leaves out have none.
 func (w *Workspace) unwatched(tracked Listing) (names []string) {
 	for _, e := range tracked {
-		if e.Mode == "160000" || e.tag != 'h' && e.tag != 'S' && e.tag != 's' {
+		if e.Mode == gitlink || e.tag != 'h' && e.tag != 'S' && e.tag != 's' {
 			continue
 		} else if _, err := os.Lstat(filepath.Join(w.Root, e.Path)); err == nil || e.tag == 'h' {
 			names = append(names, e.Path)

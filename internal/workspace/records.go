@@ -30,7 +30,7 @@ func (w *Workspace) Contents(ctx context.Context, objects ...string) ([][]byte, 
 
 // Tracks reports whether a path from the root is staged or committed.
 func (w *Workspace) Tracks(ctx context.Context, name string) (bool, error) {
-	entries, err := w.index(ctx, name)
+	entries, err := w.listing(ctx, gitCall{}, name)
 	return len(entries) > 0, err
 }
 

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -9,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // recordPaths hold the records of the work. A tree id leaves them out, so that
@@ -27,53 +25,43 @@ const maxHashedBytes = 128 << 20
 // files, less the records of the work. A nested repository with uncommitted
 // changes counts with its own tree id in place of its commit.
 func (w *Workspace) TreeID(ctx context.Context) (string, error) {
-	id, _, err := w.treeID(ctx)
-	return id, err
+	s, err := w.survey(ctx)
+	if err != nil {
+		return "", err
+	}
+	return w.treeID(ctx, s)
 }
 
 // treeID stages the working files in a copy of the index, without storing them.
-// It also returns the call under which git reads the repository safely.
-func (w *Workspace) treeID(ctx context.Context) (id string, safe gitCall, err error) {
-	if safe, err = w.withoutFilters(ctx); err != nil {
-		return "", safe, err
-	}
-	pending, err := w.unstaged(ctx, safe, IsRecord)
+func (w *Workspace) treeID(ctx context.Context, s survey) (string, error) {
+	pending, err := w.unstaged(ctx, s, IsRecord)
 	if err != nil {
-		return "", safe, err
+		return "", err
 	}
-	call, temp, err := w.stage(ctx, safe, pending)
+	call, temp, err := w.stage(ctx, s.safe, pending)
 	defer os.RemoveAll(temp)
 	if err != nil {
-		return "", safe, err
+		return "", err
 	}
 	call.env = append(call.env, "GIT_OBJECT_DIRECTORY="+temp)
 	if w.Repo { // git then builds only the trees that have changed
 		call.env = append(call.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(w.commonDir(), "objects")))
 	}
 	out, err := w.git(ctx, call, "write-tree", "--missing-ok")
-	return strings.TrimSpace(out), safe, err
+	return strings.TrimSpace(out), err
 }
 
 // A staging is what would bring the index up to the working files, as input for update-index.
 type staging struct {
-	tracked        Listing
 	files, entries string
 	unwatched      []string
 }
 
-// unstaged scans the working files.
-func (w *Workspace) unstaged(ctx context.Context, safe gitCall, leaveOut func(string) bool) (staging, error) {
-	index := sync.OnceValues(func() (Listing, error) { return w.listing(ctx, gitCall{}) })
-	go index() //nolint:errcheck // it is asked again once git has scanned the files
-	paths, scanErr := w.differing(ctx, safe)
-	tracked, err := index()
-	if err = cmp.Or(scanErr, err); err != nil {
-		return staging{}, err
-	}
+func (w *Workspace) unstaged(ctx context.Context, found survey, leaveOut func(string) bool) (staging, error) {
 	var files, entries strings.Builder
 	var repos []string
-	unwatched := w.unwatched(tracked)
-	for _, path := range slices.DeleteFunc(append(paths, unwatched...), leaveOut) {
+	unwatched := w.unwatched(found.tracked)
+	for _, path := range slices.DeleteFunc(slices.Concat(found.differing, unwatched), leaveOut) {
 		if repo, ok := strings.CutSuffix(path, "/"); ok {
 			repos = append(repos, repo)
 		} else if s := stampOf(filepath.Join(w.Root, path)); s.size > maxHashedBytes {
@@ -82,10 +70,10 @@ func (w *Workspace) unstaged(ctx context.Context, safe gitCall, leaveOut func(st
 			files.WriteString(path + "\x00")
 		}
 	}
-	for _, entry := range tracked {
+	for _, entry := range found.tracked {
 		if leaveOut(entry.Path) {
 			entries.WriteString("0 " + entry.ID + "\t" + entry.Path + "\x00")
-		} else if entry.Mode == "160000" && isRepo(filepath.Join(w.Root, entry.Path)) {
+		} else if entry.Mode == gitlink && isRepo(filepath.Join(w.Root, entry.Path)) {
 			repos = append(repos, entry.Path)
 		}
 	}
@@ -94,9 +82,9 @@ func (w *Workspace) unstaged(ctx context.Context, safe gitCall, leaveOut func(st
 		if err != nil {
 			return staging{}, err
 		}
-		entries.WriteString("160000 " + id + "\t" + repo + "\x00")
+		entries.WriteString(gitlink + " " + id + "\t" + repo + "\x00")
 	}
-	return staging{tracked, files.String(), entries.String(), unwatched}, nil
+	return staging{files.String(), entries.String(), unwatched}, nil
 }
 
 // stage returns the call that uses a copy of the index with the staging done. That is in temp, which the caller must remove.
@@ -117,14 +105,18 @@ func (w *Workspace) stage(ctx context.Context, safe gitCall, s staging) (call gi
 
 // linkID returns what stands for this repository in the tree of the one around it.
 func (w *Workspace) linkID(ctx context.Context) (string, error) {
-	tree, safe, err := w.treeID(ctx)
+	s, err := w.survey(ctx)
 	if err != nil {
 		return "", err
 	}
-	if dirty, err := w.git(ctx, safe, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=all"); err != nil || dirty != "" {
+	tree, err := w.treeID(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	if dirty, err := w.git(ctx, s.safe, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=all"); err != nil || dirty != "" {
 		return tree, err
 	}
-	if commit, err := w.git(ctx, safe, "rev-parse", "--verify", "HEAD"); err == nil {
+	if commit, err := w.git(ctx, s.safe, "rev-parse", "--verify", "HEAD"); err == nil {
 		return strings.TrimSpace(commit), nil
 	}
 	return tree, nil

@@ -36,6 +36,9 @@ type Watcher struct {
 	Also func() []string
 
 	last *scan
+	// surveyed, until it is stale, saves the first scan a survey of its own.
+	surveyed survey
+	stale    time.Time
 	// holders are the repositories that hold the contents marked inGit.
 	holders []*Workspace
 }
@@ -45,24 +48,41 @@ func (w *Workspace) Watch(keep func(id string, data []byte) error, skip ...strin
 	return &Watcher{w: w, keep: keep, skip: skip}
 }
 
+// TreeID is [Workspace.TreeID], for a caller that may call Mark next.
+func (t *Watcher) TreeID(ctx context.Context) (string, error) {
+	s, err := t.w.survey(ctx)
+	if err != nil {
+		return "", err
+	}
+	id, err := t.w.treeID(ctx, s)
+	if !t.Marked() {
+		// Not for long: a file's status does not show that its folder has taken another's place.
+		t.surveyed, t.stale = s, time.Now().Add(100*time.Millisecond)
+	}
+	return id, err
+}
+
 // Mark notes the state of the files. What changed before it is nobody's change.
 func (t *Watcher) Mark(ctx context.Context) error { return t.mark(ctx, t.names) }
 
 func (t *Watcher) mark(ctx context.Context, list func(context.Context) ([]string, error)) error {
-	last := t.last
-	t.last = nil // after a failure, an older scan must not stand in
+	last, surveyed := t.last, t.surveyed
+	t.last, t.surveyed = nil, survey{} // after a failure, an older scan must not stand in
 	next := &scan{began: time.Now()}
+	if next.began.After(t.stale) {
+		surveyed = survey{}
+	}
 	var held map[string]heldFile
 	var seeding sync.WaitGroup
 	if last == nil && t.w.Repo {
-		seeding.Go(func() { held, t.holders = t.w.held(ctx) })
+		seeding.Go(func() { held, t.holders = t.w.held(ctx, surveyed) })
 	}
 	err := next.look(ctx, t.w.Root, list, last)
 	seeding.Wait()
 	if err != nil {
 		return err
 	}
-	if err := t.read(ctx, next.carryOver(last, held)); err != nil {
+	if err := t.read(ctx, next.carryOver(last, held, cmp.Or(surveyed.began, next.began))); err != nil {
 		return err
 	}
 	t.last = next
@@ -127,15 +147,15 @@ func (t *Watcher) Loose() (kept map[string]event.File, leftOut []string) {
 	return kept, leftOut
 }
 
-// carryOver fills in the ids that still hold, from the last scan or from git, and
-// returns the files that must be read.
-func (s *scan) carryOver(last *scan, held map[string]heldFile) (unknown []*fileState) {
+// carryOver fills in the ids that still hold, from the last scan or from what git held at
+// a time, and returns the files that must be read.
+func (s *scan) carryOver(last *scan, held map[string]heldFile, heldAt time.Time) (unknown []*fileState) {
 	find := last.finder()
 	for i := range s.files {
 		f := &s.files[i]
 		if old := find(f.name); old.stamp == f.stamp && f.settledBy(last.time()) {
 			f.id, f.inGit = old.id, old.inGit
-		} else if h, ok := held[f.name]; ok && (h.size < 0 || h.size == f.size) && f.settledBy(s.began) {
+		} else if h, ok := held[f.name]; ok && (h.size < 0 || h.size == f.size) && f.settledBy(heldAt) {
 			f.id, f.inGit = h.id, true
 		} else if f.exists() {
 			unknown = append(unknown, f)

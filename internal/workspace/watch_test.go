@@ -96,6 +96,25 @@ func TestIgnoreRulesNeitherMakeNorDeleteFiles(t *testing.T) {
 	}
 }
 
+func TestAnEditAfterTheTreeIDIsNotTakenForGitsCopy(t *testing.T) {
+	dir := gittest.Folder(t, t.TempDir(), "echo one > a"+gittest.Commit)
+	watcher := open(t, dir).Watch(func(string, []byte) error { return nil })
+	if _, err := watcher.TreeID(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	watcher.stale = time.Now().Add(time.Hour)
+	for gittest.Sh(t, dir, "echo two > a"); !stampOf(filepath.Join(dir, "a")).settledBy(time.Now()); {
+		gittest.Sh(t, dir, ":")
+	}
+	if err := watcher.Mark(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	gittest.Sh(t, dir, "rm a")
+	if changes, err := watcher.Changes(t.Context()); err != nil || len(changes) != 1 || changes[0].Before.ID != BlobID([]byte("two\n")) {
+		t.Errorf("got %v, %v", changes, err)
+	}
+}
+
 func TestCoarseFileTimesSettleLater(t *testing.T) {
 	second := time.Unix(1_700_000_000, 0)
 	if now := second.Add(time.Second); settled(second.UnixNano(), now) || !settled(second.UnixNano()+1, now) {

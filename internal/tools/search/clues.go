@@ -54,19 +54,10 @@ func byLength(a, b []byte) int { return len(a) - len(b) }
 // lines yields, in order, the lines that hold a clue, each with its offset.
 func (c clues) lines(text []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		// next holds where each word occurs next, so that none is looked for twice.
 		next := slices.Repeat([]int{-1}, len(c))
 		for from := 0; from < len(text); {
-			for i, word := range c {
-				if next[i] >= from {
-					continue
-				}
-				if next[i] = from + bytes.Index(text[from:], word); next[i] < from {
-					next[i] = len(text)
-				}
-			}
 			if len(c) > 0 {
-				at := slices.Min(next)
+				at := c.first(text, from, next)
 				if at == len(text) {
 					return
 				}
@@ -79,4 +70,18 @@ func (c clues) lines(text []byte) iter.Seq2[int, []byte] {
 			from = end
 		}
 	}
+}
+
+// first returns the offset of the first clue from one on, or the end of the text.
+// It keeps in next where each occurs next, so that none is looked for twice.
+func (c clues) first(text []byte, from int, next []int) int {
+	for i, word := range c {
+		if next[i] >= from {
+			continue
+		}
+		if next[i] = from + bytes.Index(text[from:], word); next[i] < from {
+			next[i] = len(text)
+		}
+	}
+	return slices.Min(next)
 }
