@@ -53,7 +53,7 @@ func (a *assembly) assemble() (*session.Session, error) {
 		return nil, err
 	}
 	return session.New(session.Parts{
-		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy, OneTurn: !a.Chat || a.parent != nil,
+		Log: a.log, Questions: a.questions, Feed: feed, Jobs: a.runner.Busy, OneTurn: a.oneTurn(),
 		Screen: a.screen, Commands: func() []session.Command { return a.now().commands() }, Unlisted: a.serverCommand,
 		Admit:  func(p event.Prompt) (event.Prompt, error) { return a.now().admit(p) },
 		Run:    func(ctx context.Context, p event.Prompt) (event.Result, error) { return a.now().run(ctx, p) },
@@ -64,6 +64,8 @@ func (a *assembly) assemble() (*session.Session, error) {
 		},
 	}), nil
 }
+
+func (a *assembly) oneTurn() bool { return !a.Chat || a.parent != nil }
 
 // fit puts the assembly to use, in place of the one before.
 func (a *assembly) fit() {
@@ -144,6 +146,9 @@ func (a *assembly) run(ctx context.Context, p event.Prompt) (event.Result, error
 	result, err := a.do(ctx, p)
 	if a.delegator != nil {
 		a.delegator.Stop()
+	}
+	if a.oneTurn() { // what they say or change belongs before the last result
+		a.hooks.Wait(ctx)
 	}
 	spent := a.loop.Spent()
 	result.Steps, result.Tokens, result.Cost = result.Steps+spent.Steps, spent.Tokens, spent.Cost

@@ -31,7 +31,7 @@ type Script struct {
 	Unconfined bool
 	// Claude marks one of Claude Code's settings, which knows tools by that program's names.
 	Claude bool
-	// Async says that it has no say in what happens, and If narrows the calls that it sees.
+	// Async runs it in the background, with no say in what happens, and If narrows the calls that it sees.
 	Async bool
 	If    string
 
@@ -40,7 +40,17 @@ type Script struct {
 
 // Claim spells all that the user must see to trust it.
 func (s Script) Claim() string {
-	return fmt.Sprintf("hook %s %q: %q%s", s.Event, s.Matcher, s.Command, map[bool]string{true: " outside the sandbox"}[s.Unconfined])
+	claim := fmt.Sprintf("hook %s %q: %q", s.Event, s.Matcher, s.Command)
+	if s.If != "" {
+		claim += fmt.Sprintf(" if %q", s.If)
+	}
+	if s.Async {
+		claim += " in the background"
+	}
+	if s.Unconfined {
+		claim += " outside the sandbox"
+	}
+	return claim
 }
 
 type group struct {

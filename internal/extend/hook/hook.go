@@ -83,6 +83,8 @@ type Handler struct {
 	// Matches, if set, chooses among the subjects.
 	Matches func(subject string) bool
 	Run     func(ctx context.Context, m Moment) (Reply, error)
+	// Async says that the moment does not wait for it, so only Context and Message of its reply count.
+	Async bool
 }
 
 // A Set is the hooks of one session.
@@ -102,6 +104,8 @@ type Set struct {
 	stop    string
 	// rejections counts how often the turn has been sent back.
 	rejections int
+	// running has the Async handlers at work, by the channel that each closes at its end.
+	running map[chan struct{}]context.CancelFunc
 }
 
 func (s *Set) matching(e Event, subject string) []Handler {
@@ -118,6 +122,10 @@ func (s *Set) fire(ctx context.Context, m Moment) (all Reply) {
 			}
 			shown := m
 			shown.Input, shown.like = v.fields, v.like
+			if h.Async {
+				s.start(ctx, h, shown)
+				continue
+			}
 			r := s.run(ctx, h, shown)
 			if r.Input != nil {
 				// What was allowed is not what would now run.

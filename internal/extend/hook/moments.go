@@ -40,6 +40,7 @@ func (s *Set) End(ctx context.Context) {
 	if started {
 		s.fire(ctx, Moment{Event: SessionEnd, Subject: "other"})
 	}
+	s.Wait(ctx)
 }
 
 // Apply takes in the next event.

@@ -31,18 +31,14 @@ type Host struct {
 func (h Host) Handler(s Script) Handler {
 	return Handler{
 		Event: s.Event, Name: fmt.Sprintf("`%s` of %s", clip.Line(s.Command, 60), s.File),
-		Matches: s.pattern.MatchString,
+		Matches: s.pattern.MatchString, Async: s.Async,
 		Run: func(ctx context.Context, m Moment) (Reply, error) {
 			if s.If != "" && !h.meets(s.If, m) {
 				return Reply{}, nil
 			}
 			r, err := h.ask(ctx, s, m)
-			if r.Allow = r.Allow && s.If == ""; !s.Async {
-				return r, err
-			} else if err != nil {
-				r.Message = fmt.Sprintf("the %s hook `%s` failed: %v", s.Event, clip.Line(s.Command, 60), err)
-			}
-			return Reply{Context: r.Context, Message: r.Message}, nil
+			r.Allow = r.Allow && s.If == ""
+			return r, err
 		},
 	}
 }
