@@ -7,12 +7,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"tenon/internal/jsonfile"
 	"tenon/internal/textfile"
 )
 
@@ -61,10 +61,8 @@ func (t *Task) parse(text string) error {
 	}{Task: t}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if err := decoder.Decode(&file); err != nil {
-		return fmt.Errorf("%w; a task is a JSON object with title, description and target_repo", err)
-	} else if decoder.More() {
-		return errors.New("it has more than one task; give each a file")
+	if err := cmp.Or(jsonfile.Check(text), decoder.Decode(&file)); err != nil {
+		return fmt.Errorf("%w; a task file has one JSON object with title, description and target_repo", err)
 	}
 	t.ID = cmp.Or(strings.TrimSpace(fmt.Sprint(cmp.Or(file.ID, ""))), strings.ToLower(rand.Text()[:12]))
 	for i, value := range []string{t.Title, t.Description, t.Repo} {

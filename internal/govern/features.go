@@ -2,7 +2,6 @@ package govern
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tenon/internal/govern/fault"
+	"tenon/internal/jsonfile"
 	"tenon/internal/textfile"
 )
 
@@ -75,8 +75,9 @@ func ParseFeatures(data []byte) (features []Feature, err error) {
 		return nil, bad("%s %v", ListFile, err)
 	case strings.TrimSpace(text) == "":
 		return nil, nil
-	case !gjson.Valid(text):
-		return nil, bad("%v", located(ListFile, text, json.Unmarshal([]byte(text), new(any))))
+	}
+	if err := jsonfile.Check(text); err != nil {
+		return nil, bad("%s: %v", ListFile, err)
 	}
 	list := gjson.Get(text, "features")
 	if !list.IsArray() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"tenon/internal/jsonfile"
 	"tenon/internal/textfile"
 )
 
@@ -25,21 +26,15 @@ func Decode(name string, data []byte, value any) error {
 	if err != nil {
 		return fmt.Errorf("%s %w", name, err)
 	}
-	var head struct{ Version any }
-	if err = json.Unmarshal([]byte(text), &head); err == nil {
-		if version, _ := head.Version.(float64); version > 1 {
-			return fmt.Errorf("%s was written by a newer tenon (format %v); upgrade to read it", name, version)
-		}
-		err = json.Unmarshal([]byte(text), value)
+	if err := jsonfile.Check(text); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	return located(name, text, err)
-}
-
-// located gives a JSON error its file and line.
-func located(name, text string, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s:%d: %w", name, 1+bytes.Count([]byte(text)[:min(int(syntax.Offset), len(text))], []byte("\n")), err)
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	var head struct{ Version float64 }
+	if _ = json.Unmarshal([]byte(text), &head); head.Version > 1 { // one that is no number is none of Tenon's
+		return fmt.Errorf("%s was written by a newer tenon (format %v); upgrade to read it", name, head.Version)
+	}
+	err = json.Unmarshal([]byte(text), value)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s: %q cannot be a JSON %s", name, wrong.Field, wrong.Value)
 	}
 	return err

@@ -9,15 +9,19 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"tenon/internal/jsonfile"
 )
 
 // jsonFormat is JSON, with or without comments and trailing commas.
-type jsonFormat struct{}
+type jsonFormat struct {
+	// unique refuses a repeated key. Otherwise the last counts, as it does for other agents.
+	unique bool
+}
 
 // parseJSON takes a text with no value in it for an empty object, and allows a comment to end it.
 func parseJSON(text string) (root hujson.Value, err error) {
-	if root, err = hujson.Parse([]byte(text + "\n")); err == nil {
-		root.AfterExtra = root.AfterExtra[:len(root.AfterExtra)-1]
+	if root, err = jsonfile.Parse(text); err == nil {
 		return root, nil
 	}
 	if strings.TrimSpace(text) != "" && !strings.HasSuffix(text, "\n") {
@@ -26,17 +30,22 @@ func parseJSON(text string) (root hujson.Value, err error) {
 	if empty, emptyErr := hujson.Parse([]byte(text + "{}" + newline(text))); emptyErr == nil {
 		return empty, nil
 	}
-	return root, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	return root, err
 }
 
-func (jsonFormat) decode(text string) (doc map[string]any, err error) {
+func (f jsonFormat) decode(text string) (doc map[string]any, err error) {
 	root, err := parseJSON(text)
 	if err != nil {
 		return nil, err
 	} else if root.Value.Kind() != '{' {
 		return nil, errors.New("it is not a JSON object")
 	}
-	root.Minimize()
+	root.AfterExtra = nil
+	if root.Standardize(); f.unique {
+		if err := jsonfile.Check(root.String()); err != nil {
+			return nil, err
+		}
+	}
 	decoder := json.NewDecoder(bytes.NewReader(root.Pack()))
 	decoder.UseNumber()
 	return doc, decoder.Decode(&doc)

@@ -3,8 +3,10 @@ package wiring
 // serversKey is where .mcp.json, and each file of its shape, lists servers.
 const serversKey = "mcpServers"
 
-// DecodeJSON reads an object from a file that may have comments and trailing commas.
-func DecodeJSON(data []byte) (map[string]any, error) { return decodeFile(jsonFormat{}, data) }
+// DecodeJSON reads an object from a file that may have comments and trailing commas, but no repeated key.
+func DecodeJSON(data []byte) (map[string]any, error) {
+	return decodeFile(jsonFormat{unique: true}, data)
+}
 
 // SetServer returns a file in the shape of .mcp.json with a new server in it. Its fields come
 // from DecodeJSON. All other bytes stay.

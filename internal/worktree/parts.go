@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"tenon/internal/jsonfile"
 	"tenon/internal/textfile"
 )
 
@@ -37,10 +38,9 @@ func ReadParts(path string) ([]Part, error) {
 		return nil, fmt.Errorf("%s: %w; save it as UTF-8 text", path, err)
 	}
 	var entries []json.RawMessage
-	err = json.Unmarshal([]byte(text), &entries)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("%s:%d: %w; %s", path, 1+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), err, partsShape)
-	} else if len(entries) == 0 {
+	if err := jsonfile.Check(text); err != nil {
+		return nil, fmt.Errorf("%s: %w; %s", path, err, partsShape)
+	} else if json.Unmarshal([]byte(text), &entries) != nil || len(entries) == 0 {
 		return nil, fmt.Errorf("%s lists no parts; %s", path, partsShape)
 	}
 	parts := make([]Part, len(entries))

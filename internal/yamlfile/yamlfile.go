@@ -9,6 +9,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+
+	"tenon/internal/textfile"
 )
 
 // A SyntaxError says where a text stops being YAML, and why.
@@ -28,12 +30,10 @@ func Parse(text string, mode parser.Mode) (*ast.File, error) {
 		return file, err
 	}
 	e := SyntaxError{syntax.GetToken().Position.Line, syntax.GetMessage()}
-	switch lines := strings.Split(text, "\n"); {
-	case strings.Contains(e.Message, "'\t'"):
+	if strings.Contains(e.Message, "'\t'") {
 		e.Message = "a tab cannot indent; indent with spaces"
-	case e.Line > 0 && e.Line <= len(lines) && strings.Contains(lines[e.Line-1], "\u00a0"):
-		e.Message += "; the line has a no-break space (U+00A0), so type its spaces anew"
 	}
+	e.Message += textfile.UnseenSlip(text, e.Line)
 	return nil, e
 }
 

@@ -2,11 +2,13 @@
 package peer
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"strings"
 
 	"tenon/internal/eval/cases"
+	"tenon/internal/jsonfile"
 )
 
 //go:embed agents.json
@@ -16,7 +18,7 @@ var builtin string
 func Parse(text string) (profiles []Profile, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	err = decoder.Decode(&profiles)
+	err = cmp.Or(jsonfile.Check(text), decoder.Decode(&profiles))
 	return profiles, err
 }
 

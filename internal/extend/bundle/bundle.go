@@ -3,7 +3,6 @@
 package bundle
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -18,8 +17,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tailscale/hujson"
-
+	"tenon/internal/jsonfile"
 	"tenon/internal/textfile"
 )
 
@@ -130,12 +128,12 @@ func isHidden(name string) bool { return strings.Contains("/"+name, "/.") }
 func (m *Manifest) decode(data []byte) error {
 	text, err := textfile.Decode(data)
 	if err == nil {
-		data, err = hujson.Standardize([]byte(text))
+		text, err = jsonfile.Standard(text)
 	}
 	if err != nil {
 		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(m)
 	return cmp.Or(m.checkFormat(), err)

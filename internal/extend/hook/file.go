@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,9 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tailscale/hujson"
-
+	"tenon/internal/jsonfile"
 	"tenon/internal/suggest"
 	"tenon/internal/textfile"
 )
@@ -99,9 +96,8 @@ func decode(path string, claude bool) (map[string][]group, error) {
 	if err != nil || strings.TrimSpace(text) == "" {
 		return nil, err
 	}
-	data, err := hujson.Standardize([]byte(text))
-	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	if text, err = jsonfile.Standard(text); err != nil {
+		return nil, err
 	}
 	var file struct {
 		Version         int
@@ -110,7 +106,7 @@ func decode(path string, claude bool) (map[string][]group, error) {
 		Hooks           map[string][]group
 		DisableAllHooks bool
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder := json.NewDecoder(strings.NewReader(text))
 	if !claude {
 		decoder.DisallowUnknownFields()
 	}
@@ -121,19 +117,8 @@ func decode(path string, claude bool) (map[string][]group, error) {
 		return nil, fmt.Errorf(`%w; the shape is {"hooks":{"PreToolUse":[{"matcher":"sh","hooks":[{"type":"command","command":"…"}]}]}}`, err)
 	case file.DisableAllHooks:
 		return nil, nil
-	case !claude:
-		return file.Hooks, repeatedKey(data)
 	}
 	return file.Hooks, nil
-}
-
-// repeatedKey refuses a key that is given twice, as the later one would drop the hooks of the earlier.
-func repeatedKey(data []byte) error {
-	_, err := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowInvalidUTF8(true)).ReadValue()
-	if twice, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("line %d: %q is given twice; join the two", 1+bytes.Count(data[:twice.ByteOffset], []byte("\n")), twice.JSONPointer.LastToken())
-	}
-	return err
 }
 
 func (s *Script) check(isCommand bool) (err error) {
