@@ -74,6 +74,20 @@ func TestGovSignOffsCoverWhatAFeaturePromises(t *testing.T) {
 	w.contains(w.run(1, "gov", "accept").stderr.String(), "the title, ")
 	w.contains(w.shell(edit+"edit s/Audit/Greet/; tenon gov accept; edit s/Greet/Audit/; tenon gov feature list; git add -A"), "(with another title)")
 	w.contains(w.run(1, "gov", "hooks", "check").stdout.String(), "was accepted with another title: Greet")
+
+	// So it stays once the acceptance is committed, whatever status the list gives.
+	w.shell(edit + "edit s/Audit/Greet/; git add -A; git commit -qm accept")
+	for script, field := range map[string]string{
+		"s/Greet/Audit/":                      "title: Greet",
+		"s/Greet/Audit/; s/accepted/blocked/": "title: Greet",
+		"s/test -d .git/true/":                "command: test -d .git",
+		`s/\"area\"/\"paths\": [\"src\"], &/`: "scope: all files",
+	} {
+		w.shell(edit + `git checkout -q HEAD feature_list.json; edit "` + script + `"; git add -A`)
+		w.contains(w.run(1, "gov", "hooks", "check").stdout.String(), "was accepted with another "+field)
+	}
+	w.shell(edit + `git checkout -q HEAD feature_list.json; edit 's/"priority": 1/"priority": 2/'; git commit -qam reorder`)
+	w.run(0, "gov", "hooks", "check", "--base", "HEAD~")
 }
 
 func TestGovRefusesAForgedAcceptance(t *testing.T) {

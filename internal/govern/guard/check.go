@@ -82,6 +82,9 @@ func (c *change) judgeAll(ctx context.Context, claimed map[claim]bool, unread ma
 		if unread[acceptances] {
 			f.Status = govern.Accepted
 		} else if f.Status != govern.Passing && f.Status != govern.Accepted || claimed[claimOf(f)] {
+			if err := c.judgeWording(ctx, f, claimed); err != nil {
+				return err
+			}
 			continue
 		}
 		if err := c.judge(ctx, f); err != nil {
@@ -123,6 +126,11 @@ func claimOf(f govern.Feature) claim {
 	return claim{id: f.ID, status: f.Status}
 }
 
+// wordingOf is what an acceptance would stand for, whatever status the list gives.
+func wordingOf(f govern.Feature) claim {
+	return claim{id: f.ID, terms: strings.Join(append([]string{f.Title, f.Behavior, f.Command()}, f.Paths...), "\x00")}
+}
+
 // earlierClaims has those of the commit that the change starts from, and of one that is being merged.
 func earlierClaims(ctx context.Context, w *workspace.Workspace, from string) (map[claim]bool, error) {
 	claimed := map[claim]bool{}
@@ -133,7 +141,7 @@ func earlierClaims(ctx context.Context, w *workspace.Workspace, from string) (ma
 	for _, list := range lists {
 		features, _ := govern.ParseFeatures(list) // a list that could not be read claimed nothing
 		for _, f := range features {
-			claimed[claimOf(f)] = true
+			claimed[claimOf(f)], claimed[wordingOf(f)] = true, true
 		}
 	}
 	return claimed, err
@@ -177,8 +185,8 @@ func (c *change) judge(ctx context.Context, f govern.Feature) error {
 	switch {
 	case s.Status == govern.Accepted:
 		scope, err := c.ScopeID(s.Basis.Terms.Paths)
-		if field, was := s.Altered(); field != "" {
-			c.Faults = append(c.Faults, fault.NotAccepted.New(govern.Edit(govern.ListFile), "%s was accepted with another %s: %s", f.ID, field, was))
+		if why := altered(s); why != nil {
+			c.Faults = append(c.Faults, why)
 		} else if scope != s.Basis.Scope {
 			c.Faults = append(c.Faults, fault.Drift.New(strings.TrimSpace("git diff --cached "+c.from), "%s was accepted on other files than these, so review what has changed since", f.ID))
 		}
@@ -189,6 +197,30 @@ func (c *change) judge(ctx context.Context, f govern.Feature) error {
 		c.Faults = append(c.Faults, fault.NotAccepted.New(s.Next().Command, "the change has %s as accepted, and no acceptance that holds", f.ID), s.Obstacle(""))
 	}
 	return nil
+}
+
+// judgeWording refuses an edit that would pass an earlier acceptance off for something else.
+func (c *change) judgeWording(ctx context.Context, f govern.Feature, claimed map[claim]bool) error {
+	if claimed[wordingOf(f)] {
+		return nil
+	} else if l, err := c.Ledger(lifecycle.AcceptedLedgers, f.ID); err != nil || len(l.Records) == 0 {
+		return err
+	}
+	book := *c.Book
+	book.Strict = false // that acceptance outlasts its signer's key
+	s, err := book.State(ctx, f.ID)
+	if err == nil {
+		c.Faults = append(c.Faults, altered(s))
+	}
+	return err
+}
+
+func altered(s *lifecycle.State) *fault.Fault {
+	field, was := s.Altered()
+	if field == "" {
+		return nil
+	}
+	return fault.NotAccepted.New(govern.Edit(govern.ListFile), "%s was accepted with another %s: %s; put that back, and add a feature for what is new", s.ID, field, was)
 }
 
 // unproven tells receipts that were left unstaged, for which another run is no remedy, from those that are missing.

@@ -13,7 +13,7 @@ import (
 
 // Terms say what a feature is held to.
 type Terms struct {
-	// Title and Behavior are what it promises. Both may be missing from a record.
+	// Title and Behavior are what it promises.
 	Title    string `json:"title,omitempty"`
 	Behavior string `json:"behavior,omitempty"`
 
@@ -22,15 +22,9 @@ type Terms struct {
 	Gates   []string `json:"gates"`
 }
 
-func (t Terms) promises() bool { return t.Title != "" || t.Behavior != "" }
-
 // Digest changes with any of the terms.
 func (t Terms) Digest() string {
-	text := fmt.Appendf(nil, "%q %q %q", t.Command, t.Paths, t.Gates)
-	if t.promises() {
-		text = fmt.Appendf(text, " %q %q", t.Title, t.Behavior)
-	}
-	return ledger.Digest(text)
+	return ledger.Digest(fmt.Appendf(nil, "%q %q %q %q %q", t.Command, t.Paths, t.Gates, t.Title, t.Behavior))
 }
 
 // A Basis is the content that records must be bound to if they are to count.

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,10 +37,12 @@ func (s *State) Altered() (field, was string) {
 	case s.Status != govern.Accepted:
 	case s.Command() != accepted.Command:
 		return "command", accepted.Command
-	case accepted.promises() && s.Title != accepted.Title:
+	case s.Title != accepted.Title:
 		return "title", accepted.Title
-	case accepted.promises() && s.Behavior != accepted.Behavior:
+	case s.Behavior != accepted.Behavior:
 		return "behaviour", accepted.Behavior
+	case !slices.Equal(s.Paths, accepted.Paths):
+		return "scope", cmp.Or(strings.Join(accepted.Paths, " "), "all files")
 	}
 	return "", ""
 }
