@@ -104,6 +104,24 @@ func TestClientsSeeTheSameEventsAndTheFirstAnswerWins(t *testing.T) {
 	w.contains(w.lastRequest(), "the user said no, and: leave it")
 }
 
+func TestAFileInASteeringMessageIsReadOnceItIsHeard(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.txt", "mine\n")
+	w.run(0, "settings", "set", "mode", "accept-edits")
+	id := w.idleSession()
+	blind, asked, release := held(call("write", `{"path":"a.txt","content":"blind"}`))
+	w.server.Add(blind, call("write", `{"path":"a.txt","content":"informed"}`), say("the end"))
+	w.run(0, "send", "-m", "work", id)
+	<-asked
+	w.run(0, "send", "-m", "mind @a.txt", id)
+	release()
+	events := w.follow(id, 0).until(`"text":"the end","steps"`)
+	if failed := gjson.Get(events, `..#(kind=="call_result")#.[failed]`).Raw; failed != "[[true],[]]" {
+		t.Errorf("only the write from before the model had the file should fail:\n%s", events)
+	}
+	w.contains(w.run(0, "replay", id).stdout.String(), "No divergence: 2 calls")
+}
+
 func TestAMessageSteersTheTurnAtItsNextStep(t *testing.T) {
 	w := newWorld(t)
 	id := w.idleSession()

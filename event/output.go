@@ -34,16 +34,35 @@ type Output struct {
 	GaveUp bool `json:"gave_up,omitempty"`
 }
 
-// Seen returns the contents that an event shows the model, as in an Output.
-func Seen(body Body) (seen map[string]string) {
+// A Sight follows which contents of files the model is shown. It must be given every event.
+type Sight struct {
+	// waiting has those of the messages that the model has yet to hear.
+	waiting map[string]string
+}
+
+// Shown returns the contents that the next event shows the model, as in an Output.
+func (s *Sight) Shown(body Body) (seen map[string]string) {
 	switch b := body.(type) {
 	case CallResult:
 		return b.Seen
+	case Steer:
+		s.hold(b.Files)
 	case Prompt:
-		seen = map[string]string{}
-		for _, file := range b.Files {
-			maps.Copy(seen, file.Seen)
-		}
+		s.hold(b.Files)
+		seen, s.waiting = s.waiting, nil
+	case Heard:
+		seen, s.waiting = s.waiting, nil
+	case Rewind:
+		s.waiting = nil
 	}
 	return seen
+}
+
+func (s *Sight) hold(files []Attachment) {
+	if s.waiting == nil {
+		s.waiting = map[string]string{}
+	}
+	for _, file := range files {
+		maps.Copy(s.waiting, file.Seen)
+	}
 }

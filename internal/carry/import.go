@@ -99,7 +99,9 @@ func adopted(body event.Body) event.Body {
 			b.Files[i].Seen = nil
 		}
 		return b
-	case event.Steer, event.Heard, event.Note, event.Shell, event.Reply, event.Call, event.Question, event.Answer, event.Mask, event.Summary, event.Clip, event.Tasks, event.Error:
+	case event.Steer:
+		return event.Steer{Prompt: adopted(b.Prompt).(event.Prompt)}
+	case event.Heard, event.Note, event.Shell, event.Reply, event.Call, event.Question, event.Answer, event.Mask, event.Summary, event.Clip, event.Tasks, event.Error:
 		return b
 	case event.Notice:
 		if b.Source != "setup" {

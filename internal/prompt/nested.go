@@ -22,7 +22,8 @@ type Nested struct {
 	// Hides names the files that may not be read.
 	Hides func(path string) bool
 
-	mu sync.Mutex
+	mu    sync.Mutex
+	sight event.Sight
 	// touched has the folders to look at, and given those that have been.
 	touched, given map[string]bool
 }
@@ -34,14 +35,13 @@ func (n *Nested) Apply(body event.Body) {
 	if n.given == nil {
 		n.touched, n.given = map[string]bool{}, map[string]bool{}
 	}
-	switch b := body.(type) {
-	case event.CallResult, event.Prompt:
-		for path := range event.Seen(b) {
-			// The folders from the working one up are in the system prompt.
-			for dir := filepath.Dir(path); workspace.Within(n.Workspace.Root, dir) && !workspace.Within(dir, n.Workspace.Dir); dir = filepath.Dir(dir) {
-				n.touched[dir] = true
-			}
+	for path := range n.sight.Shown(body) {
+		// The folders from the working one up are in the system prompt.
+		for dir := filepath.Dir(path); workspace.Within(n.Workspace.Root, dir) && !workspace.Within(dir, n.Workspace.Dir); dir = filepath.Dir(dir) {
+			n.touched[dir] = true
 		}
+	}
+	switch b := body.(type) {
 	case event.Notice:
 		if dirs, ok := strings.CutPrefix(b.Source, nestedSource); ok {
 			for _, dir := range filepath.SplitList(dirs) {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -83,10 +84,14 @@ func (p *Player) Play(ctx context.Context, events []event.Event) (Report, error)
 func (p *Player) play(ctx context.Context, body event.Body, later []event.Event) (*Divergence, error) {
 	switch b := body.(type) {
 	case event.Prompt:
-		if err := p.Log.Append(event.Prompt{Turn: b.Turn}); err != nil {
+		if err := p.Log.Append(p.moved(b)); err != nil {
 			return nil, err
 		}
 		return nil, p.Rewind(later[:turnEnd(later)])
+	case event.Steer:
+		return nil, p.Log.Append(event.Steer{Prompt: p.moved(b.Prompt)})
+	case event.Heard:
+		return nil, p.Log.Append(b)
 	case event.Reply:
 		p.calls = map[string]model.Part{}
 		for _, call := range b.Calls() {
@@ -112,6 +117,17 @@ func (p *Player) play(ctx context.Context, body event.Body, later []event.Event)
 		return nil, p.take()
 	}
 	return nil, nil
+}
+
+// moved keeps of a message what decides a later call: the files that it showed, by their paths in the copy.
+func (p *Player) moved(message event.Prompt) event.Prompt {
+	seen := map[string]string{}
+	for _, file := range message.Files {
+		for path, id := range file.Seen {
+			seen[filepath.Join(p.Root, workspace.Display(p.From, path))] = id
+		}
+	}
+	return event.Prompt{Turn: message.Turn, Files: []event.Attachment{{Seen: seen}}}
 }
 
 func turnEnd(events []event.Event) int {

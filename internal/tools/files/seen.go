@@ -7,14 +7,17 @@ import (
 )
 
 // Seen folds a journal into the contents that the model knows whole.
-type Seen struct{ ids sync.Map }
+type Seen struct {
+	ids   sync.Map
+	sight event.Sight
+}
 
 // Apply takes in the next event.
 func (s *Seen) Apply(body event.Body) {
 	if _, undone := body.(event.Rewind); undone {
 		s.ids.Clear()
 	}
-	for path, id := range event.Seen(body) {
+	for path, id := range s.sight.Shown(body) {
 		s.ids.Store(path, id)
 	}
 }
