@@ -155,12 +155,16 @@ func TestTheFirstStartOffersWhatItFinds(t *testing.T) {
 	}
 	start := func(args ...string) screen {
 		p := w.command(args...)
-		p.Env = append(p.Env, "TENON_BASE_URL=", "OPENAI_API_KEY=made-up")
+		p.Env = append(p.Env, "TENON_BASE_URL=", "OPENAI_API_KEY=made-up", "TENON_KEYSTORE=none")
 		return w.show(p)
 	}
 	s := start("--plain")
 	s.await("Number (1): ")
 	s.typeLine("3")
+	s.await("set ANTHROPIC_API_KEY or ANTHROPIC_API_KEY_FILE") // before a key is typed in vain
+	w.wait(s.p, 2)
+
+	s = start("settings", "key", "set", "anthropic")
 	s.await("(not shown): ")
 	_, err := s.tty.WriteString("\x03") // if this killed it, the terminal's echo would stay off
 	w.must(err)

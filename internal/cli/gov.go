@@ -164,8 +164,7 @@ func (g *gov) person(ctx context.Context, name string) govern.Person {
 		defer t.close()
 		fmt.Fprint(t.out, clip.Printable(question), " [y/N] ")
 		line, _ := unlessDone(ctx, func() (string, error) { return bufio.NewReader(t.in).ReadString('\n') })
-		answer := strings.ToLower(strings.TrimSpace(line))
-		return answer == "y" || answer == "yes"
+		return isYes(line)
 	}}
 }
 

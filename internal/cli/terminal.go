@@ -106,3 +106,8 @@ func discardTyped(in *os.File) {
 		_ = raw.Control(flushInput)
 	}
 }
+
+func isYes(line string) bool {
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return answer == "y" || answer == "yes"
+}

@@ -66,6 +66,13 @@ func askForKey(ctx context.Context, site *app.Site, name string, out report) err
 	if err != nil {
 		return err
 	}
+	keys, err = keys.Prepare(variable, func(question string) bool {
+		line, _ := readLine(ctx, out.System, clip.Printable(question)+" [y/N] ") // no answer is a no
+		return isYes(line)
+	})
+	if err != nil {
+		return err
+	}
 	return setKey(ctx, keys, variable, out)
 }
 

@@ -112,18 +112,13 @@ func (s Store) Get(variable string) (string, error) {
 // Set stores a key in s.Place.
 func (s Store) Set(variable, key string) error {
 	e := entry{Place: s.Place}
-	switch {
-	case s.Place == None:
-		return fmt.Errorf("TENON_KEYSTORE=none stores no keys; set %s or %[1]s_FILE instead", variable)
-	case s.Place == File && s.container:
-		return fmt.Errorf("a key in a container's files can end up in an image; set %s or %[1]s_FILE instead", variable)
-	case s.Place == File:
+	err := s.refusal(variable)
+	if err != nil {
+		return err
+	} else if s.Place == File {
 		e.Key = key
-	default:
-		var err error
-		if e.Pieces, err = s.put(variable, key); err != nil {
-			return fmt.Errorf("%w; set %s instead or, outside a container, choose a private file with TENON_KEYSTORE=file", err, variable)
-		}
+	} else if e.Pieces, err = s.put(variable, key); err != nil {
+		return fmt.Errorf("%w; %s", err, s.instead(variable))
 	}
 	return s.index.Update(func(all *map[string]entry) error {
 		if old := (*all)[variable].items(variable); !slices.Equal(old, e.items(variable)) {
@@ -171,18 +166,6 @@ func (s Store) remove(items []string) error {
 		}
 	}
 	return nil
-}
-
-// Advice says why no key could be stored in the keyring, if that is the place for one.
-func (s Store) Advice() []string {
-	if s.Place != Keyring {
-		return nil
-	}
-	_, err := s.keyring(func() (string, error) { return keyring.Get(service("none"), s.account) })
-	if err == nil || errors.Is(err, keyring.ErrNotFound) {
-		return nil
-	}
-	return []string{err.Error(), "Give keys in variables, or set TENON_KEYSTORE=file to keep them in a file that only you can read."}
 }
 
 func service(variable string) string { return "tenon " + variable }

@@ -1,6 +1,7 @@
 package keystore
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,5 +70,28 @@ func TestALongKeyGoesInPiecesAndLeavesNone(t *testing.T) {
 		if _, err := keyring.Get(item, s.account); err == nil {
 			t.Errorf("%s is left", item)
 		}
+	}
+}
+
+func TestWithNoKeyringTheFileIsOffered(t *testing.T) {
+	keyring.MockInitWithError(errors.New("no bus"))
+	s, err := Open(filepath.Join(t.TempDir(), "keys.json"), func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.container = true
+	if _, err := s.Prepare("A_KEY", func(string) bool { return true }); err == nil || !strings.Contains(err.Error(), "A_KEY_FILE") {
+		t.Errorf("in a container: %v", err)
+	}
+	s.container = false
+	if _, err := s.Prepare("A_KEY", func(string) bool { return false }); err == nil || !strings.Contains(err.Error(), "TENON_KEYSTORE=file") {
+		t.Errorf("after a no: %v", err)
+	}
+	chosen, err := s.Prepare("A_KEY", func(question string) bool { return strings.Contains(question, s.index.Path) })
+	if err = errors.Join(err, chosen.Set("A_KEY", "made-up")); err != nil {
+		t.Fatal(err)
+	}
+	if key, err := s.Get("A_KEY"); key != "made-up" {
+		t.Errorf("the next start, with no setting, gets %q, %v", key, err)
 	}
 }
