@@ -37,8 +37,8 @@ type Picture struct {
 	Size, Original image.Point
 }
 
-// Fit returns the image in data, scaled down if need be. It decodes even a small
-// one, since a provider would reject every later request over a damaged image. Of
+// Fit returns the image in data, upright and scaled down if need be. It decodes even a
+// small one, since a provider would reject every later request over a damaged image. Of
 // a GIF only the first frame is kept, since not all providers take animations.
 func Fit(data []byte) (Picture, error) {
 	data = dropDamagedExtras(data)
@@ -58,11 +58,11 @@ func Fit(data []byte) (Picture, error) {
 		return Picture{}, fmt.Errorf("is an image that cannot be decoded: %w", err)
 	}
 	original := img.Bounds().Size()
-	size := fitted(original)
-	if size != original || len(data) > MaxBytes || format == "gif" {
-		data, format, err = encode(scale(img, size), format)
+	size, turn := fitted(original), orientationOf(data)
+	if size != original || len(data) > MaxBytes || format == "gif" || turn != (orientation{}) {
+		data, format, err = encode(turn.upright(scale(img, size)), format)
 	}
-	return Picture{model.Image{MediaType: "image/" + format, Data: data}, size, original}, err
+	return Picture{model.Image{MediaType: "image/" + format, Data: data}, turn.shown(size), turn.shown(original)}, err
 }
 
 // dropDamagedExtras removes the optional chunks of a PNG whose checksums are wrong, as viewers do.

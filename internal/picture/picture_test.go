@@ -6,10 +6,12 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/gif"
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -117,5 +119,29 @@ func TestADamagedOptionalChunkIsDropped(t *testing.T) {
 	damaged := sound.String()[:afterHeader] + "\x00\x00\x00\x01iCCPx0000" + sound.String()[afterHeader:]
 	if p, err := picture.Fit([]byte(damaged)); err != nil || !bytes.Equal(p.Data, sound.Bytes()) {
 		t.Errorf("%q, %v", p.Data, err)
+	}
+}
+
+func TestAPhotographIsTurnedUpright(t *testing.T) {
+	for _, width := range []int{64, 2 * picture.MaxSide} {
+		photo := blank(width, width/8)
+		draw.Draw(photo, image.Rect(0, 0, width/16, width/16), image.White, image.Point{}, draw.Src)
+		stored := encode(t, "jpeg", photo)
+		// Where each orientation, from 1, puts the top left corner: 0 at the start of an axis, and 1 at its end.
+		for i, corner := range []image.Point{{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}, {0, 1}} {
+			exif := "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(rune(i+1)) + "\x00\x00"
+			if width == 64 {
+				exif = "\xff\xe1\x00\x1eExif\x00\x00II*\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00" + string(rune(i+1)) + "\x00\x00\x00"
+			}
+			p, err := picture.Fit(slices.Concat(stored[:2], []byte(exif), stored[2:]))
+			if err != nil {
+				t.Fatal(err)
+			}
+			img, _, _ := image.Decode(bytes.NewReader(p.Data))
+			light, _, _, _ := img.At(corner.X*(p.Size.X-1), corner.Y*(p.Size.Y-1)).RGBA()
+			if img.Bounds().Size() != p.Size || (p.Size.Y > p.Size.X) != (i >= 4) || light < 0x8000 {
+				t.Errorf("orientation %d at width %d: size %v, and the corner %v has %#x", i+1, width, p.Size, corner, light)
+			}
+		}
 	}
 }
