@@ -5,10 +5,10 @@ package app
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"tenon/agent"
 	"tenon/internal/config"
+	"tenon/internal/environ"
 	"tenon/internal/extend/mcpclient"
 	"tenon/internal/extend/plugin"
 	"tenon/internal/fleet"
@@ -68,14 +68,7 @@ type Options struct {
 }
 
 // Getenv reads Env.
-func (o Options) Getenv(name string) (value string) {
-	for _, entry := range o.Env {
-		if key, v, _ := strings.Cut(entry, "="); key == name {
-			value = v
-		}
-	}
-	return value
-}
+func (o Options) Getenv(name string) string { return environ.Get(o.Env, name) }
 
 // Open starts or resumes a session. The events numbered above after are those of
 // this opening. Every error is one of usage or configuration.

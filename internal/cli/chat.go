@@ -57,7 +57,7 @@ func (c chatOptions) run(cmd *cobra.Command, args []string, o runOptions, sys Sy
 			return fmt.Errorf("--%s is for tenon run, not for the chat", name)
 		}
 	}
-	if err := refuseEmpty(cmd, o.Flags); err != nil {
+	if err := checkSessionFlags(cmd); err != nil {
 		return err
 	}
 	if !c.plain && (!isTerminal(sys.Stdin) || !isTerminal(sys.Stdout)) {

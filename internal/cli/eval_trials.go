@@ -53,10 +53,8 @@ func (o *trialOptions) register(sys System, cmd *cobra.Command, run func(*trials
 		if p := o.plan; p.Trials < 1 || p.Jobs < 1 || p.Limit <= 0 || !(p.MaxCost >= 0) {
 			return errors.New("--trials, --jobs and --timeout must be above 0, and --max-cost not below")
 		}
-		for _, name := range []string{"cases", "gate", "out"} {
-			if value := cmd.Flag(name).Value.String(); flags.Changed(name) && (value == "" || value == "[]") {
-				return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
-			}
+		if err := refuseEmpty(cmd, "cases", "gate", "out", "hide", "predictions"); err != nil {
+			return err
 		}
 		return run(&trials{Site: site, report: out, ctx: cmd.Context(), options: *o, run: o.plan})
 	})

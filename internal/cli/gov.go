@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,10 +52,8 @@ func newGov(sys System, needed bool) *cobra.Command {
 // reads returns a command that writes nothing. A fault ends it with 1.
 func (g *gov) reads(use, short string, run func(context.Context) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, args []string) error {
-		for _, name := range []string{"target", "base", "feature", "session", "key", "output", "output-dir"} {
-			if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()) == "" {
-				return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
-			}
+		if err := refuseEmpty(cmd, "target", "base", "feature", "session", "key", "output", "output-dir"); err != nil {
+			return err
 		}
 		if info, err := os.Stat(g.options.Dir); g.options.Dir != "" && (err != nil || !info.IsDir()) {
 			return fmt.Errorf("--target %q is not a folder", g.options.Dir)

@@ -9,9 +9,9 @@ import (
 
 	"tenon/internal/clip"
 	"tenon/internal/govern"
-	"tenon/internal/govern/fault"
 	"tenon/internal/govern/guide"
 	"tenon/internal/govern/lifecycle"
+	"tenon/internal/policy/argv"
 )
 
 func (g *gov) withBook(run func(context.Context, *lifecycle.Book) error) func(context.Context) error {
@@ -75,9 +75,9 @@ func (g *gov) next() *cobra.Command {
 			return err
 		}
 		if g.options.Dir != "" && strings.HasPrefix(a.Command, "tenon gov ") {
-			a.Command += " --target " + fault.Quote(g.options.Dir)
+			a.Command += " --target " + argv.Quote(g.options.Dir)
 		} else if g.options.Dir != "" {
-			a.Command = "(cd " + fault.Quote(g.Workspace.Root) + " && " + a.Command + ")"
+			a.Command = "(cd " + argv.Quote(g.Workspace.Root) + " && " + a.Command + ")"
 		}
 		focus := strings.Join(strings.Fields(a.Focus.Session+" "+a.Focus.Feature+" "+a.Status), ", ")
 		if focus == "" {

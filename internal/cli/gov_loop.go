@@ -9,6 +9,7 @@ import (
 
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/loop"
+	"tenon/internal/policy/argv"
 )
 
 func (g *gov) loop() *cobra.Command {
@@ -67,7 +68,7 @@ func (g *gov) runLoop(ctx context.Context, l loop.Loop) error {
 	var lines []string
 	if outcome != nil {
 		if lines = append([]string{outcome.Receipt.Tail}, g.written(value)...); outcome.Patch != "" {
-			lines = append(lines, "its changes are not merged; to take them: git apply "+fault.Quote(outcome.Patch))
+			lines = append(lines, "its changes are not merged; to take them: git apply "+argv.Quote(outcome.Patch))
 		}
 	}
 	return g.judged(faults, value, lines...)

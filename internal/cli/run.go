@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"tenon/event"
 	"tenon/internal/app"
-	"tenon/internal/config"
 	"tenon/internal/policy"
 	"tenon/internal/prompt"
 	"tenon/internal/session"
@@ -67,62 +65,13 @@ func (o *runOptions) register(cmd *cobra.Command, settings func(key string) bool
 	cmd.MarkFlagsMutuallyExclusive("continue", "resume", "bundle")
 }
 
-// addSettings makes flags of the chosen settings.
-func addSettings(flags *pflag.FlagSet, o *app.Options, chosen func(key string) bool) {
-	o.Flags = map[string]string{}
-	for _, key := range config.Keys() {
-		set := func(value string) error {
-			if earlier, ok := o.Flags[key.Name]; ok && key.Repeats {
-				value = earlier + "\n" + value
-			}
-			o.Flags[key.Name] = value
-			return nil
-		}
-		switch {
-		case !chosen(key.Name):
-		case key.Value == "":
-			flags.BoolFunc(key.Flag(), key.Help, set)
-		default:
-			flags.Var(setting{key.Value, set}, key.Flag(), key.Help)
-		}
-	}
-}
-
-func addPermissions(flags *pflag.FlagSet, o *app.Options) {
-	flags.BoolVarP(&o.Yes, "yes", "y", false, "allow risky calls too; the floor, your rules and the sandbox still hold")
-	addTrust(flags, o)
-}
-
-func addTrust(flags *pflag.FlagSet, o *app.Options) {
-	flags.BoolVar(&o.TrustProject, "trust-project", false, "take hosts, commands and allow rules from the project's settings")
-	flags.BoolVar(&o.TrustProject, "trust-hooks", false, "")
-	hide(flags.Lookup("trust-hooks"))
-}
-
-// A setting is a flag whose text package config parses.
-type setting struct {
-	takes string
-	set   func(string) error
-}
-
-func (s setting) Set(value string) error { return s.set(value) }
-func (s setting) Type() string           { return s.takes }
-func (s setting) String() string         { return "" }
-
-func hide(flag *pflag.Flag) { flag.Hidden = true }
-
-// refuseEmpty keeps an unset shell variable from turning into a new session or an unchecked one.
-func refuseEmpty(cmd *cobra.Command, settings map[string]string) error {
-	for _, name := range []string{"resume", "attach", "verify", "cwd", "protect", "bundle", "export", "trace", "parts", "feature"} {
-		if cmd.Flags().Changed(name) && strings.TrimSpace(cmd.Flag(name).Value.String()+settings[name]) == "" {
-			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
-		}
-	}
-	return nil
+// checkSessionFlags refuses the empty flags that would make for a new session or an unchecked one.
+func checkSessionFlags(cmd *cobra.Command) error {
+	return refuseEmpty(cmd, "resume", "attach", "verify", "cwd", "protect", "bundle", "export", "trace", "parts", "feature")
 }
 
 func (o *runOptions) run(cmd *cobra.Command, args []string, sys System) (err error) {
-	if err := refuseEmpty(cmd, o.Flags); err != nil {
+	if err := checkSessionFlags(cmd); err != nil {
 		return err
 	} else if o.Resume == pickSession || cmd.Flags().Changed("attach") {
 		return errors.New("name the session with --resume ID; tenon sessions list shows them")

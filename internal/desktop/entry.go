@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
-
-	"mvdan.cc/sh/v3/syntax"
+	"unicode/utf8"
 
 	"tenon/internal/atomicfile"
+	"tenon/internal/policy/argv"
 )
 
 // mark is in each file that Install writes. A file without it is someone else's.
@@ -84,14 +84,12 @@ func (env Env) carried() (args []string) {
 }
 
 func shellLine(args []string) (string, error) {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		var err error
-		if words[i], err = syntax.Quote(arg, syntax.LangPOSIX); err != nil || strings.ContainsFunc(arg, unicode.IsControl) {
+	for _, arg := range args {
+		if !utf8.ValidString(arg) || strings.ContainsFunc(arg, unicode.IsControl) {
 			return "", fmt.Errorf("%q cannot be written in a menu entry; use a plainer path", arg)
 		}
 	}
-	return strings.Join(words, " "), nil
+	return argv.Quote(args...), nil
 }
 
 // execLine spells a desktop entry's Exec. Its backslashes are read twice: as a string's, then as a quoted argument's.

@@ -10,10 +10,11 @@ import (
 	"errors"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"tenon/internal/environ"
 )
 
 // patience is how long a clipboard program may take.
@@ -23,14 +24,7 @@ const patience = 5 * time.Second
 type Env []string
 
 // Get returns a variable's value, or "".
-func (env Env) Get(name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (env Env) Get(name string) string { return environ.Get(env, name) }
 
 // A program is a command line, which is worth trying if the condition holds.
 type program struct {

@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"tenon/internal/clip"
+	"tenon/internal/environ"
 	"tenon/internal/eval/cases"
 	"tenon/internal/workspace"
 )
@@ -135,19 +135,9 @@ func tempFolder(in string) (string, error) {
 // movedHome returns variables that replace the home folder, and point toolchains back to the real one.
 func movedHome(env []string, home string) []string {
 	moved := []string{"HOME=" + home}
-	cache := cmp.Or(Getenv(env, "XDG_CACHE_HOME"), filepath.Join(Getenv(env, "HOME"), ".cache"))
+	cache := cmp.Or(environ.Get(env, "XDG_CACHE_HOME"), filepath.Join(environ.Get(env, "HOME"), ".cache"))
 	for _, pair := range [][2]string{{"CARGO_HOME", ".cargo"}, {"RUSTUP_HOME", ".rustup"}, {"PYENV_ROOT", ".pyenv"}, {"GOPATH", "go"}} {
-		moved = append(moved, pair[0]+"="+cmp.Or(Getenv(env, pair[0]), filepath.Join(Getenv(env, "HOME"), pair[1])))
+		moved = append(moved, pair[0]+"="+cmp.Or(environ.Get(env, pair[0]), filepath.Join(environ.Get(env, "HOME"), pair[1])))
 	}
-	return append(moved, "GOCACHE="+cmp.Or(Getenv(env, "GOCACHE"), filepath.Join(cache, "go-build")))
-}
-
-// Getenv returns a variable's last value.
-func Getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	return append(moved, "GOCACHE="+cmp.Or(environ.Get(env, "GOCACHE"), filepath.Join(cache, "go-build")))
 }

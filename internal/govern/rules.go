@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tenon/internal/govern/fault"
+	"tenon/internal/policy/argv"
 )
 
 // The files that say who may approve, and what work must pass through.
@@ -109,4 +110,4 @@ func (r Rules) Route(name string) ([]string, *fault.Fault) {
 }
 
 // Edit is the remedy for what only a person's edit can mend.
-func Edit(name string) string { return "${EDITOR:-vi} " + fault.Quote(name) }
+func Edit(name string) string { return "${EDITOR:-vi} " + argv.Quote(name) }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tenon/internal/environ"
 )
 
 // A heldFile is a file that is as git's index has it.
@@ -94,14 +96,7 @@ func (w *Workspace) mayConvert(entries Listing) bool {
 		w.ask("config", "--get-regexp", `^core\.(autocrlf|attributesfile)$`) != ""
 }
 
-func (w *Workspace) getenv(name string) (value string) {
-	for _, entry := range w.env {
-		if v, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = v
-		}
-	}
-	return value
-}
+func (w *Workspace) getenv(name string) string { return environ.Get(w.env, name) }
 
 // fetch copies contents out of git, which may drop them at its next clean-up.
 func (t *Watcher) fetch(ctx context.Context, ids []string) (err error) {

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"tenon/internal/clip"
+	"tenon/internal/environ"
 	"tenon/internal/eval"
 	"tenon/internal/eval/peer"
+	"tenon/internal/policy/argv"
 	"tenon/internal/sandbox"
 )
 
@@ -105,7 +105,7 @@ func (b *Bench) Peer(p peer.Profile, program string) eval.Agent {
 		if err := p.WriteFiles(j.Home, vars); err != nil {
 			return eval.Attempt{}, err
 		}
-		path := eval.Getenv(b.Lab.Env, "PATH")
+		path := environ.Get(b.Lab.Env, "PATH")
 		if b.Peers != "" {
 			path += string(os.PathListSeparator) + filepath.Join(b.Peers, "tools", "bin")
 		}
@@ -114,7 +114,7 @@ func (b *Bench) Peer(p peer.Profile, program string) eval.Agent {
 			env = append(env, name+"="+vars.Expand(value))
 		}
 		log := filepath.Join(j.Home, "output.log")
-		run, err := b.Lab.Shell(ctx, j.Dir, commandLine(program, p.Run, vars)+" >"+commandLine(log, nil, nil)+" 2>&1", env, sandbox.Workspace, 24*time.Hour)
+		run, err := b.Lab.Shell(ctx, j.Dir, commandLine(program, p.Run, vars)+" >"+argv.Quote(log)+" 2>&1", env, sandbox.Workspace, 24*time.Hour)
 		return eval.Attempt{Done: err == nil && run.Exit == 0, Log: readLog(j.Home) + string(run.Output)}, err
 	})
 }
@@ -146,10 +146,9 @@ func (b *Bench) Preview(p peer.Profile, program, task, verify string) string {
 }
 
 func commandLine(program string, args []string, vars peer.Vars) string {
-	var words []string
-	for _, word := range append([]string{program}, args...) {
-		quoted, _ := syntax.Quote(strings.ReplaceAll(vars.Expand(word), "\x00", ""), syntax.LangBash) // only a NUL fails
-		words = append(words, quoted)
+	words := []string{program}
+	for _, arg := range args {
+		words = append(words, vars.Expand(arg))
 	}
-	return strings.Join(words, " ")
+	return argv.Quote(words...)
 }

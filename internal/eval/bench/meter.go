@@ -20,8 +20,6 @@ import (
 	"tenon/model"
 )
 
-const bytesPerToken = 4
-
 // An Upstream is the model that all agents get.
 type Upstream struct {
 	URL             *url.URL
@@ -75,7 +73,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	m.calls.RLock()
 	defer m.calls.RUnlock()
-	seen := call{sent: len(body)}
+	seen := call{sent: body}
 	if asks {
 		body = m.level(body, route)
 		defer m.count(&seen) // also when the proxy panics, as it does for a reply that is cut off
@@ -105,7 +103,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type call struct {
 	// status is 0 if the agent left before the server answered.
 	status int
-	sent   int // bytes
+	sent   []byte
 	body   bytes.Buffer
 }
 
@@ -152,7 +150,7 @@ func (m *meter) count(c *call) {
 	}
 	u := usageIn(c.body.String())
 	if u == (model.Usage{}) { // or cutting a reply short would cost nothing
-		u = model.Usage{Input: c.sent / bytesPerToken, Output: strings.Count(c.body.String(), "data:")}
+		u = model.Usage{Input: model.Tokens(string(c.sent)), Output: strings.Count(c.body.String(), "data:")}
 		m.unmetered, m.estimated = m.unmetered+1, m.estimated+u.Input+u.Output
 	}
 	m.tokens, m.cost = m.tokens+u.Prompt()+u.Output, m.cost+m.Price.Cost(u)

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/policy/argv"
 )
 
 // cmakeCheck works in a copy, as an exercise's CMakeLists.txt finds its files by the name of its folder.
@@ -32,7 +34,7 @@ func parseExercise(name string, all Files) (Case, error) {
 		".rs":   {"rust", "cargo", "cargo test --offline -- --include-ignored"},
 		".js":   {"javascript", "jest", "jest"},
 		".java": {"java", "gradle", "gradle --offline test"},
-		".cpp":  {"cpp", "cmake", fmt.Sprintf(cmakeCheck, quote(".named/"+name))},
+		".cpp":  {"cpp", "cmake", fmt.Sprintf(cmakeCheck, argv.Quote(".named/"+name))},
 	}[path.Ext(named.Test[0])]
 	if !known {
 		return Case{Name: name, Skip: "no test command is known for " + named.Test[0]}, nil

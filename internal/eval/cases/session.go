@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"tenon/event"
 	"tenon/internal/checkpoint"
+	"tenon/internal/policy/argv"
 	"tenon/internal/proof"
 	"tenon/internal/workspace"
 )
@@ -51,7 +50,7 @@ func FromSession(ctx context.Context, events []event.Event, store checkpoint.Sto
 	}
 	c.solveAs(end)
 	if inner, _ := filepath.Rel(setup.Root, setup.Dir); inner != "." {
-		c.Verify = "cd " + quote(inner) + " && " + c.Verify
+		c.Verify = "cd " + argv.Quote(inner) + " && " + c.Verify
 	}
 	return c, err
 }
@@ -85,15 +84,10 @@ func (c *Case) solveAs(end Files) {
 	var gone []string
 	for name := range c.Files {
 		if _, stays := end[name]; !stays {
-			gone = append(gone, quote(name))
+			gone = append(gone, argv.Quote(name))
 		}
 	}
 	if slices.Sort(gone); len(gone) > 0 {
 		c.Solve = "rm -f -- " + strings.Join(gone, " ")
 	}
-}
-
-func quote(word string) string {
-	quoted, _ := syntax.Quote(word, syntax.LangBash) // only a NUL fails, and no path holds one
-	return quoted
 }

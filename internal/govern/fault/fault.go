@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"tenon/internal/suggest"
 )
 
@@ -34,12 +32,6 @@ func Blocking(faults []*Fault) *Fault {
 		return faults[i]
 	}
 	return nil
-}
-
-// Quote spells a word for the shell that a remedy is pasted into.
-func Quote(word string) string {
-	quoted, _ := syntax.Quote(strings.ReplaceAll(word, "\x00", ""), syntax.LangBash) // which fails only on a NUL
-	return quoted
 }
 
 // Explain returns the explanation of a code, in any case and with or without its prefix.

@@ -13,6 +13,7 @@ import (
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/ledger"
 	"tenon/internal/govern/lifecycle"
+	"tenon/internal/policy/argv"
 	"tenon/internal/workspace"
 )
 
@@ -156,7 +157,7 @@ func (c *change) grownLedgers(isNew map[string]bool) map[string]bool {
 		case file == govern.SignersFile, file == govern.RoutesFile:
 			c.Faults = append(c.Faults, fault.RulesChanged.New("git diff --cached "+c.from+" -- "+file, "the change alters %s", file))
 		case name != "" && !isNew[file]:
-			c.Faults = append(c.Faults, fault.BrokenLedger.New("git checkout "+c.from[:12]+" -- "+fault.Quote(file), "the change alters or removes %s, which is committed", file))
+			c.Faults = append(c.Faults, fault.BrokenLedger.New("git checkout "+c.from[:12]+" -- "+argv.Quote(file), "the change alters or removes %s, which is committed", file))
 		case name != "":
 			grown[name] = true
 		}
@@ -233,5 +234,5 @@ func (c *change) unproven(s *lifecycle.State) *fault.Fault {
 	if err != nil || len(lifecycle.Receipts(working.Records)) <= len(s.Receipts()) {
 		return why
 	}
-	return why.Code.New("git add -f -- "+fault.Quote(ledger.Folder+"/"+name), "%s has no passing receipt in this change, and its latest is not staged", s.ID)
+	return why.Code.New("git add -f -- "+argv.Quote(ledger.Folder+"/"+name), "%s has no passing receipt in this change, and its latest is not staged", s.ID)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"tenon/internal/govern"
-	"tenon/internal/govern/fault"
+	"tenon/internal/policy/argv"
 	"tenon/internal/textfile"
 	"tenon/internal/workspace"
 )
@@ -73,7 +73,7 @@ func block(program string, warnOnly bool) string {
 		flag, failure = " --warn-only", " || true"
 	}
 	return blockStart + `if [ "${TENON_SKIP_HOOKS:-}" != 1 ] && { [ -e ` + govern.ListFile + ` ] || git cat-file -e HEAD:` + govern.ListFile + " 2>/dev/null; }; then\n" +
-		"\t\"$(command -v tenon || printf %s " + fault.Quote(program) + ")\" gov hooks check" + flag + failure + "\nfi\n" + blockEnd
+		"\t\"$(command -v tenon || printf %s " + argv.Quote(program) + ")\" gov hooks check" + flag + failure + "\nfi\n" + blockEnd
 }
 
 // Install puts the guard before whatever the hook does. Program is run if there is no tenon on the PATH.

@@ -13,6 +13,7 @@ import (
 	"tenon/internal/govern/ledger"
 	"tenon/internal/govern/lifecycle"
 	"tenon/internal/govern/setup"
+	"tenon/internal/policy/argv"
 	"tenon/internal/proof"
 )
 
@@ -78,7 +79,7 @@ func begin(b *lifecycle.Book, goal string) lifecycle.Step {
 	}
 	// With no command the step is refused, which is better than a stand-in that passes.
 	return lifecycle.Step{
-		Command: "tenon gov feature add --id " + id + " --title " + fault.Quote(cmp.Or(goal, "The tests pass")) + " --verify " + fault.Quote(proof.Detect(b.Workspace)),
+		Command: "tenon gov feature add --id " + id + " --title " + argv.Quote(cmp.Or(goal, "The tests pass")) + " --verify " + argv.Quote(proof.Detect(b.Workspace)),
 		Remedy:  "The work needs a feature. Give it a title, and the command that shows it to work.",
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"tenon/internal/govern"
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/ledger"
+	"tenon/internal/policy/argv"
 	"tenon/internal/workspace"
 )
 
@@ -121,7 +122,7 @@ func read(p *govern.Project, dir string) (map[string][]byte, error) {
 func Validate(p *govern.Project, dir string) ([]*fault.Fault, error) {
 	remedy := "tenon gov handoff bundle"
 	if dir != Folder {
-		remedy += " --output-dir " + fault.Quote(dir)
+		remedy += " --output-dir " + argv.Quote(dir)
 	}
 	files, err := read(p, dir)
 	if err != nil {

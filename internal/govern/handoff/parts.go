@@ -14,6 +14,7 @@ import (
 	"tenon/internal/govern/setup"
 	"tenon/internal/memory"
 	"tenon/internal/page"
+	"tenon/internal/policy/argv"
 	"tenon/internal/workspace"
 )
 
@@ -127,7 +128,7 @@ func (f facts) recovery() string {
 	var again []string
 	for _, s := range f.states {
 		if len(s.Receipts()) > 0 {
-			again = append(again, "tenon gov verify --feature "+fault.Quote(s.ID)+" --execute")
+			again = append(again, "tenon gov verify --feature "+argv.Quote(s.ID)+" --execute")
 		}
 	}
 	if len(again) > 0 {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"tenon/internal/govern/fault"
+	"tenon/internal/policy/argv"
 )
 
 // Folder holds the ledgers, each as GROUP/SUBJECT.
@@ -116,7 +117,7 @@ func fileName(first Record) string {
 }
 
 func (l *Ledger) broken(r Record, why error) {
-	l.Faults = append(l.Faults, fault.BrokenLedger.New("git checkout HEAD -- "+fault.Quote(path.Dir(r.File)), "%s %v", r.Place(), why))
+	l.Faults = append(l.Faults, fault.BrokenLedger.New("git checkout HEAD -- "+argv.Quote(path.Dir(r.File)), "%s %v", r.Place(), why))
 }
 
 // Intact returns the first fault, if there is one.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tenon/internal/govern/fault"
+	"tenon/internal/policy/argv"
 	"tenon/internal/workspace"
 )
 
@@ -75,7 +76,7 @@ func lostSinceCommit(ctx context.Context, w *workspace.Workspace, folder string,
 			}
 			if _, err := parse(line); err == nil {
 				named[a.Path] = true
-				faults = append(faults, fault.BrokenLedger.New(fmt.Sprintf("git checkout %.12s -- %s", a.Commit, fault.Quote(a.Path)),
+				faults = append(faults, fault.BrokenLedger.New(fmt.Sprintf("git checkout %.12s -- %s", a.Commit, argv.Quote(a.Path)),
 					"%s:%d was cut off or replaced: the commit %.12s has a record there that is gone", a.Path, number, a.Commit))
 			}
 		})

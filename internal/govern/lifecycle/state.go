@@ -12,6 +12,7 @@ import (
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/ledger"
 	"tenon/internal/parallel"
+	"tenon/internal/policy/argv"
 )
 
 // The groups of ledgers. An acceptance has one of its own, so that a listing tells which features have one.
@@ -174,8 +175,8 @@ func Receipts(records []ledger.Record) []ledger.Entry[Receipt] {
 }
 
 // command spells a command of tenon gov for a feature.
-func command(verb, id string) string { return "tenon gov " + verb + " --feature " + fault.Quote(id) }
+func command(verb, id string) string { return "tenon gov " + verb + " --feature " + argv.Quote(id) }
 
 func verifyCommand(id string) string  { return command("verify", id) + " --execute" }
 func confirmCommand(id string) string { return command("gate", id) + " --confirm" }
-func workCommand(id string) string    { return "tenon run --feature " + fault.Quote(id) }
+func workCommand(id string) string    { return "tenon run --feature " + argv.Quote(id) }

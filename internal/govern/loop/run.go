@@ -15,6 +15,7 @@ import (
 	"tenon/internal/govern"
 	"tenon/internal/govern/fault"
 	"tenon/internal/govern/ledger"
+	"tenon/internal/policy/argv"
 )
 
 // Ledgers is the group of the loops' ledgers.
@@ -64,7 +65,7 @@ func (l Loop) binding() govern.Binding {
 
 // Command spells a command of tenon gov loop for the contract.
 func (c Contract) Command(verb string) string {
-	return "tenon gov loop " + verb + " --file " + fault.Quote(c.File) + " --contract " + fault.Quote(c.ID)
+	return "tenon gov loop " + verb + " --file " + argv.Quote(c.File) + " --contract " + argv.Quote(c.ID)
 }
 
 // Approve records a person's approval of one run.
@@ -73,7 +74,7 @@ func (l Loop) Approve(ctx context.Context, who govern.Person) error {
 		return errors.New("--reviewer must name who approves; with signers, it is their name in " + govern.SignersFile)
 	}
 	question := strings.Join(l.Contract.Lines(), "\n") + "\nApprove one run, as " + who.Name + "?"
-	signoff, err := l.SignOff(ctx, who, l.binding(), question, l.Contract.Command("approve")+" --reviewer "+fault.Quote(who.Name))
+	signoff, err := l.SignOff(ctx, who, l.binding(), question, l.Contract.Command("approve")+" --reviewer "+argv.Quote(who.Name))
 	if err == nil {
 		_, err = l.Record(ctx, Ledgers, l.Contract.ID, kindApprove, signoff)
 	}
@@ -90,7 +91,7 @@ func (l Loop) Obstacles(ctx context.Context) ([]*fault.Fault, error) {
 	if why, err := l.Host.Denies(l.Contract.Governed.Command); err != nil {
 		return nil, err
 	} else if why != "" {
-		found = append(found, fault.LoopDenied.New("tenon policy check "+fault.Quote(l.Contract.Governed.Command), "%s", why))
+		found = append(found, fault.LoopDenied.New("tenon policy check "+argv.Quote(l.Contract.Governed.Command), "%s", why))
 	}
 	if err := l.Host.Isolated(); err != nil {
 		found = append(found, fault.LoopNotIsolated.New("tenon doctor", "%v", err))
