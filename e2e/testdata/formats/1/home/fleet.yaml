@@ -1,0 +1,5 @@
+version: 1
+profiles:
+  looking:
+    tools: [read, grep]
+    mode: plan
