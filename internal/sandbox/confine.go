@@ -22,6 +22,9 @@ func (r *Runner) launch(ctx context.Context, cmd *exec.Cmd, command string, wait
 	r.cells.check() // a job may have planted something for this command to run
 	c := confinementOf(ctx)
 	if c.Level == Off {
+		if err := r.needReaper(); err != nil {
+			return hooks{}, err
+		}
 		return hooks{exited: func() {}, over: func() {}, blocked: func([]byte, bool) string { return "" }}, cmd.Start()
 	}
 	if r.planner == nil {
@@ -35,7 +38,7 @@ func (r *Runner) launch(ctx context.Context, cmd *exec.Cmd, command string, wait
 	if err != nil {
 		return hooks{}, err
 	}
-	done, err := cell.Start(cmd)
+	done, err := r.startIn(cell, cmd)
 	if err != nil {
 		r.cells.leave(cell)
 		return hooks{}, err
@@ -50,6 +53,15 @@ func (r *Runner) launch(ctx context.Context, cmd *exec.Cmd, command string, wait
 			return hint.Blocked(hint.Outcome{Places: r.options.Places, Plan: p, Command: command, Output: output, Failed: failed, Mark: r.mark})
 		},
 	}, nil
+}
+
+func (r *Runner) startIn(c *cell, cmd *exec.Cmd) (done func(), err error) {
+	if !c.Encloses() {
+		if err := r.needReaper(); err != nil {
+			return nil, err
+		}
+	}
+	return c.Start(cmd)
 }
 
 // grantsKey is the same for the same grants in any order, and "" for none but the network.

@@ -71,11 +71,6 @@ func (r *Runner) start(ctx context.Context, command string, waited bool) (*Proce
 	if r.closed {
 		return nil, errors.New("the session is closed")
 	}
-	if r.reaper == nil {
-		if r.reaper, err = startReaper(r.mark); err != nil {
-			return nil, fmt.Errorf("cannot watch over commands: %w", err)
-		}
-	}
 	output, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -95,7 +90,7 @@ func (r *Runner) start(ctx context.Context, command string, waited bool) (*Proce
 	p := &Process{runner: r, number: r.started, mark: mark, hooks: hooks}
 	p.follow(cmd, output)
 	r.processes[p] = true
-	r.reaper.watch(r.groups())
+	r.tellReaper()
 	go r.forget(p)
 	return p, nil
 }
@@ -105,9 +100,7 @@ func (r *Runner) forget(p *Process) {
 	<-p.over
 	r.locked(func() {
 		delete(r.processes, p)
-		if !r.closed {
-			r.reaper.watch(r.groups())
-		}
+		r.tellReaper()
 	})
 }
 
@@ -117,11 +110,28 @@ func (r *Runner) locked(f func()) {
 	f()
 }
 
-func (r *Runner) groups() (ids []int) {
-	for p := range r.processes {
-		ids = append(ids, p.pid)
+// needReaper goes before the start of a command that nothing else would end with Tenon.
+func (r *Runner) needReaper() error {
+	if r.reaper != nil {
+		return nil
 	}
-	return ids
+	started, err := startReaper(r.mark)
+	if err != nil {
+		return fmt.Errorf("cannot watch over commands: %w", err)
+	}
+	r.reaper = started
+	return nil
+}
+
+func (r *Runner) tellReaper() {
+	if r.reaper == nil {
+		return
+	}
+	var groups []int
+	for p := range r.processes {
+		groups = append(groups, p.pid)
+	}
+	r.reaper.watch(groups)
 }
 
 // Busy reports whether anything that the runner started still runs.

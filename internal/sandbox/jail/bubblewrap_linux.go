@@ -223,6 +223,7 @@ func (c *bubblewrapCell) Fits(p plan.Plan, _ bool) bool {
 
 func (c *bubblewrapCell) Holds(path string) bool { return c.view.rules.At(path) != plan.Write }
 
+func (c *bubblewrapCell) Encloses() bool { return true }
 func (c *bubblewrapCell) Occupied() bool { return c.space.endsProcesses() }
 
 func (c *bubblewrapCell) Close() {

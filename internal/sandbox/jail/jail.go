@@ -51,6 +51,8 @@ type Cell interface {
 	Fits(p plan.Plan, busy bool) bool
 	// Holds reports whether the cell keeps a protected path from being written.
 	Holds(path string) bool
+	// Encloses reports whether the system ends all its processes when this process ends.
+	Encloses() bool
 	// Occupied reports whether Close would end any process.
 	Occupied() bool
 	Close()

@@ -208,6 +208,7 @@ func (c *landlockCell) Fits(p plan.Plan, busy bool) bool {
 }
 
 func (c *landlockCell) Holds(path string) bool { return c.plan.Rules.At(path) != plan.Write }
+func (c *landlockCell) Encloses() bool         { return false }
 func (c *landlockCell) Occupied() bool         { return false }
 
 func (c *landlockCell) Close() {

@@ -51,5 +51,6 @@ func (c seatbeltCell) Fits(p plan.Plan, _ bool) bool { return SeatbeltProfile(p)
 
 // Holds does not count on the profile's own rules for protected paths, so they are checked as well.
 func (c seatbeltCell) Holds(path string) bool { return c.rules.At(path) != plan.Write }
+func (seatbeltCell) Encloses() bool           { return false }
 func (seatbeltCell) Occupied() bool           { return false }
 func (seatbeltCell) Close()                   {}
