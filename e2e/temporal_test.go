@@ -169,6 +169,7 @@ func TestAWorkersLife(t *testing.T) {
 	c.wait(c.submit("--cancel", files[0]), 0)
 	c.wait(first, 1)
 	c.wait(c.submit("--wait", files[1]), 0)
+	c.contains(c.wait(c.submit("--cancel", files[1]), 1).stderr.String(), "no job with the id a1 is running")
 	c.contains(get(t, meters+"/metrics"), `tenon_jobs_total{outcome="committed"} 1`)
 	if history := c.ask("workflow", "show", "-w", "job/a1", "--detailed"); strings.Contains(history, "own words") || !strings.Contains(history, "committed") {
 		t.Error(history)
@@ -176,9 +177,9 @@ func TestAWorkersLife(t *testing.T) {
 	c.contains(c.run(2, "fleet", "submit", "--temporal", c.address(), c.task("b", "https://me:word@127.0.0.1/x")).stderr.String(), "holds a login")
 
 	// Schedules follow the repository, and make jobs.
-	repo := gittest.Folder(t, t.TempDir(), `mkdir .kaizen; printf 'version: 1\nagents:\n  tidy:\n    cadence: daily\n' > .kaizen/schedule.yml; `+gittest.Commit)
+	repo := gittest.Folder(t, t.TempDir(), `mkdir .kaizen; printf 'version: 1\nagents:\n  tidy:\n    cadence: daily\n    cron: 0 3 ? * *\n' > .kaizen/schedule.yml; `+gittest.Commit)
 	for range 2 {
-		c.contains(c.run(0, "fleet", "schedule", "--temporal", c.address(), "file://"+repo).stdout.String(), "tidy runs at 0 3 * * * in UTC")
+		c.contains(c.run(0, "fleet", "schedule", "--temporal", c.address(), "file://"+repo).stdout.String(), "tidy runs at 0 3 ? * * in UTC")
 	}
 	reply, asked, letGo := held(say("Nothing needs doing."))
 	reply.When = "tidy: daily run"
@@ -210,6 +211,42 @@ func TestAWorkersLife(t *testing.T) {
 	c.write("ca.pem", certificateOf(front))
 	status := c.runWith([]string{"TEMPORAL_API_KEY=temporal-key-1", "TENON_TEMPORAL_CA=ca.pem"}, 0, "fleet", "status", "--temporal", front.Listener.Addr().String())
 	c.contains(status.stdout.String(), "a1: committed", "a0: canceled")
+}
+
+func TestALongWaitStaysWithinTemporalsLimits(t *testing.T) {
+	needs(t, "temporal")
+	c := newCluster(newWorld(t))
+	c.worker(t.TempDir(), "--jobs", "2")
+	reply, asked, letGo := held(say("Nothing needs doing."))
+	defer letGo()
+	c.world.server.Add(reply)
+	files := c.tasks(2, 1, "a")
+	c.wait(c.submit(files[0]), 0)
+	<-asked
+
+	// JSON makes six bytes of each of these, so each ask adds over 1 MB to the history.
+	task, _ := os.ReadFile(files[1])
+	c.must(os.WriteFile(files[1], bytes.Replace(task, []byte("Do it."), bytes.Repeat([]byte("<"), 250_000), 1), 0o600))
+	c.wait(c.submit(files[1]), 0)
+	describe := func(id, path string) gjson.Result {
+		return gjson.Get(c.ask("workflow", "describe", "-w", id, "-o", "json"), path)
+	}
+	for job := (gjson.Result{}); job.Get("firstRunId").Str == job.Get("execution.runId").Str; {
+		if job = describe("job/a1", "workflowExecutionInfo"); job.Get("historySizeBytes").Int() > 10<<20 {
+			t.Fatal("the history has grown past the size at which the server warns")
+		}
+	}
+
+	// The library alone would never send two heartbeats within four fifths of the timeout.
+	turn := "repo/" + fleet.RepoKey(gjson.GetBytes(task, "target_repo").Str)
+	for last, gap, beats := (time.Time{}), time.Hour, 0; gap > 6*time.Second; {
+		if beat := describe(turn, "pendingActivities.0.lastHeartbeatTime").Time(); beat.After(last) {
+			gap, last, beats = beat.Sub(last), beat, beats+1
+		}
+		if beats > 20 {
+			t.Fatalf("heartbeats are %v apart", gap)
+		}
+	}
 }
 
 // BenchmarkFleet gives one worker so many jobs at once, each in a repository of its own, with a model that answers at once.

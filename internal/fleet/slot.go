@@ -3,6 +3,8 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,13 +16,32 @@ func (a Agent) Spec() string {
 	return cmp.Or(a.Cron, map[string]string{"daily": "0 3 * * *", "weekly": "0 3 * * 1", "monthly": "0 3 1 * *"}[a.Cadence])
 }
 
-// Specs is Spec for a scheduler that wants both the day and the weekday to match, where cron wants either.
+// Specs is Spec in lists of numbers, which no other scheduler reads differently. It is for
+// one that wants both the day and the weekday to match, where cron wants either.
 func (a Agent) Specs() []string {
-	f := strings.Fields(a.Spec())
-	if f[2] == "*" || f[4] == "*" || f[2] == "?" || f[4] == "?" {
-		return []string{a.Spec()}
+	parsed, _ := parseCron(a.Spec()) // it was checked when it was read
+	s := parsed.(*cron.SpecSchedule)
+	spell := func(day, weekday string) string {
+		return strings.Join([]string{numbers(s.Minute), numbers(s.Hour), day, numbers(s.Month), weekday}, " ")
 	}
-	return []string{strings.Join([]string{f[0], f[1], f[2], f[3], "*"}, " "), strings.Join([]string{f[0], f[1], "*", f[3], f[4]}, " ")}
+	if (s.Dom|s.Dow)&star != 0 {
+		return []string{spell(numbers(s.Dom), numbers(s.Dow))}
+	}
+	return []string{spell(numbers(s.Dom), "*"), spell("*", numbers(s.Dow))}
+}
+
+// star is the library's mark of a field that allows anything. Each lower bit stands for a number.
+const star = 1 << 63
+
+func numbers(field uint64) string {
+	if field&star != 0 {
+		return "*"
+	}
+	var list []string
+	for ; field != 0; field &= field - 1 {
+		list = append(list, strconv.Itoa(bits.TrailingZeros64(field)))
+	}
+	return strings.Join(list, ",")
 }
 
 func parseCron(spec string) (cron.Schedule, error) {

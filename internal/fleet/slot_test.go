@@ -38,3 +38,17 @@ func TestSlotsAcrossDaylightSaving(t *testing.T) {
 		}
 	}
 }
+
+// Temporal refuses a ?, and counts a weekday's steps up to 7, which is Sunday.
+func TestSpecsLeaveTemporalNothingToReadDifferently(t *testing.T) {
+	for cron, want := range map[string][]string{
+		"0 3 ? * MON":    {"0 3 * * 1"},
+		"5/20 3 * * 1/2": {"5,25,45 3 * * 1,3,5"},
+		"0 3 */1 * 5-7":  {"0 3 * * 0,5,6"},
+		"0 3 1 feb 1":    {"0 3 1 2 *", "0 3 * 2 1"},
+	} {
+		if got := (Agent{Cron: cron}).Specs(); !slices.Equal(got, want) {
+			t.Errorf("%s: %q, want %q", cron, got, want)
+		}
+	}
+}

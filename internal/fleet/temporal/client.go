@@ -88,13 +88,18 @@ func cause(err error) error {
 	return err
 }
 
+// Cancel looks first, as the server would call it a success to cancel a job that has ended.
 func (c cluster) Cancel(ctx context.Context, t fleet.Task) error {
-	err := c.CancelWorkflow(ctx, jobID(t), "")
-	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
+	job, err := c.DescribeWorkflow(ctx, jobID(t), "")
+	if isUnknown(err) || err == nil && job.WorkflowCloseTime != nil {
 		return fmt.Errorf("no job with the id %s is running", t.ID)
+	} else if err != nil {
+		return err
 	}
-	return err
+	return c.CancelWorkflow(ctx, jobID(t), "")
 }
+
+func isUnknown(err error) bool { return errors.As(err, new(*serviceerror.NotFound)) }
 
 func (c cluster) Jobs(ctx context.Context, limit int) ([]fleet.Listed, error) {
 	jobs := []fleet.Listed{}

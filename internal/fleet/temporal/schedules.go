@@ -29,8 +29,9 @@ func (c cluster) Declare(ctx context.Context, url string, s fleet.Schedule) (lin
 	for listErr == nil && all.HasNext() {
 		var entry *client.ScheduleListEntry
 		if entry, listErr = all.Next(); listErr == nil && strings.HasPrefix(entry.ID, prefix) && !wanted[entry.ID] {
-			err = errors.Join(err, c.ScheduleClient().GetHandle(ctx, entry.ID).Delete(ctx))
-			lines = append(lines, entry.ID[len(prefix):]+" no longer runs")
+			if failure := c.ScheduleClient().GetHandle(ctx, entry.ID).Delete(ctx); !isUnknown(failure) { // the list lags behind
+				err, lines = errors.Join(err, failure), append(lines, entry.ID[len(prefix):]+" no longer runs")
+			}
 		}
 	}
 	return lines, errors.Join(err, listErr)

@@ -41,6 +41,8 @@ func (c cluster) Work(ctx context.Context, r *fleet.Runner, o fleet.WorkerOption
 	fatal := make(chan error, 2)
 	options := worker.Options{
 		MaxConcurrentActivityExecutionSize: o.Jobs, WorkerStopTimeout: o.Drain, Identity: j.name, OnFatalError: func(err error) { fatal <- err },
+		// attend sets the pace. The library would hold each heartbeat back for four fifths of the timeout.
+		MaxHeartbeatThrottleInterval: time.Second,
 	}
 	w := worker.New(c.Client, c.queue, options)
 	for name, flow := range map[string]any{tickFlow: runTick, jobFlow: runJob, turnFlow: runTurn} {

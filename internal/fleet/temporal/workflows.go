@@ -23,7 +23,7 @@ const (
 
 const (
 	maxTries = 10
-	// A job whose repository is busy asks again after at most longestWait, and starts a new history after so many asks.
+	// A job whose repository is busy asks again after at most longestWait, and starts a new history after at most so many asks.
 	longestWait, asksPerHistory = time.Minute, 100
 )
 
@@ -72,6 +72,8 @@ func runJob(ctx workflow.Context, o order) (result fleet.Result, err error) {
 			return result, err
 		} else if err := workflow.Sleep(ctx, min(time.Duration(ask+1)*(500*time.Millisecond+stagger), longestWait)); err != nil {
 			return result, err
+		} else if workflow.GetInfo(ctx).GetContinueAsNewSuggested() { // each ask stores the task, and the server ends a history of 50 MB
+			break
 		}
 	}
 	return result, workflow.NewContinueAsNewError(ctx, jobFlow, o)
