@@ -85,6 +85,41 @@ func TestAHubThatIsDownLosesNothing(t *testing.T) {
 	b.look("fleet")
 }
 
+// The first run is killed by git as soon as that has made the branch, and the second by the hub before it answers.
+func TestAKillAfterTheCommitLosesNoRecord(t *testing.T) {
+	w := newWorld(t)
+	gittest.Sh(t, w.dir, "touch a; "+gittest.Commit)
+	bin, keys, victims := t.TempDir(), make(chan string, 9), make(chan *os.Process, 1)
+	script := fmt.Sprintf("#!/bin/sh\n%s \"$@\" || exit\ncase \"$*\" in *'update-ref refs/heads/tenon/job/'*) kill -9 $PPID; esac\n", needs(t, "git"))
+	w.must(os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o700))
+	hub := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		keys <- r.Header.Get("Idempotency-Key")
+		if victim := <-victims; victim != nil {
+			_ = victim.Kill()
+		}
+	}))
+	defer hub.Close()
+	w.jobs(1, nil)
+	args := []string{"fleet", "run", "--hub", hub.URL, "--task-file", w.task("a", w.dir)}
+	w.runWith([]string{"PATH=" + bin + ":" + os.Getenv("PATH")}, -1, args...)
+	p := w.command(args...)
+	w.must(p.Start())
+	victims <- p.Process
+	close(victims)
+	w.wait(p, -1)
+	for range 2 {
+		w.contains(w.run(0, args...).stdout.String(), "duplicate")
+	}
+	if lines := gittest.Sh(t, w.dir, "grep -c '\"outcome\":\"committed\"' .kaizen/metrics/default/executions.jsonl"); strings.TrimSpace(lines) != "1" {
+		t.Errorf("%s lines of metrics", lines)
+	}
+	if len(keys) != 2 {
+		t.Errorf("the hub was told %d times", len(keys))
+	} else if first, second := <-keys, <-keys; first != second {
+		t.Errorf("one event has the keys %s and %s", first, second)
+	}
+}
+
 func freePort(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

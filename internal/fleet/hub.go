@@ -3,7 +3,6 @@ package fleet
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,12 +28,13 @@ func (r *Runner) outbox() outbox {
 	return outbox{filepath.Join(r.State, "outbox", Digest(address)), address}
 }
 
-func (o outbox) add(r Record) error {
+// add takes a key that sorts by time.
+func (o outbox) add(key string, r Record) error {
 	data, err := json.Marshal(map[string]any{"summary": r.Line(), "event_type": "executor_run", "author": "agent-" + r.Agent, "detail": r})
 	if err = errors.Join(err, os.MkdirAll(o.dir, 0o700)); err != nil {
 		return err
 	}
-	return maybe.WriteFile(filepath.Join(o.dir, fmt.Sprintf("%d-%s.v1.json", time.Now().UnixNano(), rand.Text()[:8])), data, 0o600)
+	return maybe.WriteFile(filepath.Join(o.dir, key+".v1.json"), data, 0o600)
 }
 
 // flush posts in order, and stops at the first that could be taken later. It leaves the work to another that is at it.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tenon/event"
+	"tenon/internal/atomicfile"
 	"tenon/internal/clip"
 	"tenon/internal/workspace"
 )
@@ -83,6 +84,7 @@ func (j job) run(ctx context.Context) (record Record, transient, err error) {
 	began := time.Now()
 	record = Record{Agent: j.Agent, Metadata: Metadata{Version: 1, Task: j.ID, Title: clip.Line(j.Title, 200)}}
 	if commit, err := j.exists(ctx); err != nil || commit != "" {
+		j.announceLate(ctx, commit)
 		return record.duplicate(j.Branch(), commit), nil, err
 	}
 	root, err := os.OpenRoot(Project(j.w.Dir))
@@ -106,10 +108,12 @@ func (j job) run(ctx context.Context) (record Record, transient, err error) {
 	m, result := &record.Metadata, work.Result
 	record.Agent, record.Session, record.Report, m.Title = brief.Agent, result.Session, result.Text, work.Redact(m.Title)
 	m.Profile, m.Verify, m.Steps, m.Tokens, m.Cost = brief.Profile.Name, work.Redact(work.Verify), result.Steps, result.Tokens, result.Cost
+	record.Timestamp, record.Seconds = time.Now().UTC(), math.Round(1000*time.Since(began).Seconds())/1000
 	if transient = j.settle(ctx, work, &record); m.Outcome != Duplicate {
-		record.Timestamp, record.Seconds = time.Now().UTC().Truncate(time.Second), math.Round(1000*time.Since(began).Seconds())/1000
 		j.announce(context.WithoutCancel(ctx), root, record)
 	}
+	_ = os.Remove(j.unannounced(work.Tip).Path) // there is none unless a commit was tried
+	record.Timestamp = record.Timestamp.Truncate(time.Second)
 	return record, transient, nil
 }
 
@@ -181,8 +185,12 @@ func (j job) objection(ctx context.Context, work Work, changed bool) string {
 }
 
 func (j job) commit(ctx context.Context, work Work, r *Record) error {
-	err := j.create(ctx, work.Tip)
-	if err != nil { // another run was quicker, or only the answer was lost
+	done := *r
+	done.Success, done.Metadata.Outcome, done.Metadata.Branch, done.Metadata.Commit, done.Metadata.Verified = true, Committed, j.Branch(), work.Tip, work.Verify != ""
+	if err := j.unannounced(work.Tip).Update(func(kept *Record) error { *kept = done; return nil }); err != nil {
+		return err
+	}
+	if err := j.create(ctx, work.Tip); err != nil { // another run was quicker, or only the answer was lost
 		if commit, _ := j.exists(ctx); commit == "" {
 			return err
 		} else if commit != work.Tip {
@@ -190,19 +198,37 @@ func (j job) commit(ctx context.Context, work Work, r *Record) error {
 			return nil
 		}
 	}
-	r.Success, r.Metadata.Outcome, r.Metadata.Branch, r.Metadata.Commit, r.Metadata.Verified = true, Committed, j.Branch(), work.Tip, work.Verify != ""
+	*r = done
 	return nil
 }
 
-// announce cannot fail the job, whose commit stands.
+// unannounced holds a job's record from before its commit until it has been announced.
+func (j job) unannounced(commit string) atomicfile.JSON[Record] {
+	return atomicfile.JSON[Record]{Path: filepath.Join(j.State, "unannounced", j.Key()+"-"+commit+".json"), Version: 1}
+}
+
+// announceLate finishes for a run that was killed after it had made the commit.
+func (j job) announceLate(ctx context.Context, commit string) {
+	kept := j.unannounced(commit)
+	if r, _ := kept.Read(); commit != "" && r.Metadata.Commit == commit {
+		if root, err := os.OpenRoot(Project(j.w.Dir)); err == nil {
+			defer root.Close()
+			j.announce(context.WithoutCancel(ctx), root, r)
+			_ = os.Remove(kept.Path)
+		}
+	}
+}
+
+// announce cannot fail the job, whose commit stands. To repeat it adds no second line, and no event with another key.
 func (j job) announce(ctx context.Context, root *os.Root, r Record) {
-	if !j.NoMetrics {
+	key := fmt.Sprintf("%d-%s", r.Timestamp.UnixNano(), Digest(r.Session))
+	if r.Timestamp = r.Timestamp.Truncate(time.Second); !j.NoMetrics {
 		if err := addRecord(root, r); err != nil {
 			j.Warn("no metrics were written: " + err.Error())
 		}
 	}
 	if j.Config.Hub != "" {
-		if err := j.outbox().add(r); err != nil {
+		if err := j.outbox().add(key, r); err != nil {
 			j.Warn("the hub will not be told: " + err.Error())
 		}
 		j.Flush(ctx)

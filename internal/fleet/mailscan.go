@@ -63,18 +63,22 @@ func (r *Runner) ScanMail(ctx context.Context, repo, name string, box Mailbox) (
 	defer root.Close()
 	scan.Mails = []Scanned{}
 	cursor := atomicfile.JSON[Cursor]{Path: filepath.Join(r.State, "mail", Digest(repo+"\n"+name), "cursor.json"), Version: 1}
+	var broke error // what came before that is kept, or else a large mailbox might never be got through
 	err = cursor.Update(func(c *Cursor) error {
 		var unwritten error
-		if err := box(ctx, c, func(m Mail) {
+		if broke = box(ctx, c, func(m Mail) {
 			found, err := classify(root, rules, m, "mail-"+Digest(name+"\n"+m.Key))
 			scan.Mails, unwritten = append(scan.Mails, found), cmp.Or(unwritten, err)
-		}); err != nil || unwritten != nil || len(scan.Mails) == 0 {
-			return errors.Join(err, unwritten)
+		}); unwritten != nil || len(scan.Mails) == 0 {
+			return unwritten
 		}
 		scan.Report = path.Join(mailFolder, "report-"+time.Now().UTC().Format("20060102-150405.000")+".md")
 		return writeMailFile(root, scan.Report, []byte(scan.markdown()))
 	})
-	return scan, err
+	if broke != nil && err == nil && scan.Report != "" {
+		broke = fmt.Errorf("%w; %s has the mails up to there, so scan again for the rest", broke, scan.Report)
+	}
+	return scan, errors.Join(broke, err)
 }
 
 // classify keeps the mail out of the task's orders, which are the rule's alone.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"tenon/internal/atomicfile"
@@ -140,10 +141,14 @@ func addRecord(root *os.Root, r Record) error {
 		return errors.New(summary + " is a link; delete it")
 	}
 	return atomicfile.UpdateAs(summary, 0o644, func([]byte) ([]byte, error) { // whose lock also serves the lines
-		if err := appendLine(root, path.Join(dir, "executions.jsonl"), r); err != nil {
-			return nil, err
+		records := readRecords(root, r.Agent)
+		if !slices.ContainsFunc(records, func(old Record) bool { return r.Success && old.Session == r.Session }) {
+			if err := appendLine(root, path.Join(dir, "executions.jsonl"), r); err != nil {
+				return nil, err
+			}
+			records = append(records, r)
 		}
-		data, err := json.MarshalIndent(summarise(r.Agent, readRecords(root, r.Agent)), "", "  ")
+		data, err := json.MarshalIndent(summarise(r.Agent, records), "", "  ")
 		return append(data, '\n'), err
 	})
 }

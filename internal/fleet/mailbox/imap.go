@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,11 @@ import (
 	"tenon/internal/fleet"
 )
 
-const patience = 10 * time.Minute
+const (
+	batchSize = 50
+	// patience is how long a batch may take.
+	patience = 10 * time.Minute
+)
 
 // dial sends no password in the clear, except to this machine.
 func dial(to *url.URL) (*imapclient.Client, error) {
@@ -41,9 +46,10 @@ func readIMAP(ctx context.Context, source, password string, c *fleet.Cursor, tak
 		return err
 	}
 	defer client.Close()
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	context.AfterFunc(ctx, func() { _ = client.Close() })
+	hangUp := func() { _ = client.Close() }
+	limit := time.AfterFunc(patience, hangUp)
+	defer limit.Stop()
+	defer context.AfterFunc(ctx, hangUp)()
 	if err := client.Login(to.User.Username(), password).Wait(); err != nil {
 		return fmt.Errorf("%s refuses the login: %w", to.Host, err)
 	}
@@ -53,20 +59,31 @@ func readIMAP(ctx context.Context, source, password string, c *fleet.Cursor, tak
 	} else if folder.UIDValidity != c.Validity { // the server has numbered its mails anew
 		*c = fleet.Cursor{Validity: folder.UIDValidity}
 	}
-	return fetch(client, c, take)
+	return fetch(client, c, take, func() { limit.Reset(patience) })
 }
 
-func fetch(client *imapclient.Client, c *fleet.Cursor, take func(fleet.Mail)) error {
-	after, start := c.UID, &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: maxBytes}}
-	mails := client.Fetch(imap.UIDSet{{Start: imap.UID(after + 1)}}, &imap.FetchOptions{UID: true, BodySection: []*imap.FetchItemBodySection{start}})
-	for next := mails.Next(); next != nil; next = mails.Next() {
-		m, err := next.Collect()
-		if err != nil {
-			return errors.Join(err, mails.Close())
-		} else if uint32(m.UID) > after && len(m.BodySection) > 0 { // a range with no end always has the last mail
-			take(parse(fmt.Sprint(c.Validity, "/", m.UID), bytes.NewReader(m.BodySection[0].Bytes)))
-			c.UID = max(c.UID, uint32(m.UID))
-		}
+// fetch moves the cursor past whole batches only, as a server may answer in any order. It calls alive after each.
+func fetch(client *imapclient.Client, c *fleet.Cursor, take func(fleet.Mail), alive func()) error {
+	found, err := client.UIDSearch(&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: imap.UID(c.UID + 1)}}}}, nil).Wait()
+	if err != nil {
+		return err
 	}
-	return mails.Close()
+	// A range with no end always has the last mail.
+	uids := slices.DeleteFunc(found.AllUIDs(), func(uid imap.UID) bool { return uint32(uid) <= c.UID })
+	slices.Sort(uids)
+	start := &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: maxBytes}}
+	for batch := range slices.Chunk(uids, batchSize) {
+		mails, err := client.Fetch(imap.UIDSetNum(batch...), &imap.FetchOptions{UID: true, BodySection: []*imap.FetchItemBodySection{start}}).Collect()
+		if err != nil {
+			return err
+		}
+		for _, m := range mails {
+			if len(m.BodySection) > 0 {
+				take(parse(fmt.Sprint(c.Validity, "/", m.UID), bytes.NewReader(m.BodySection[0].Bytes)))
+			}
+		}
+		c.UID = uint32(batch[len(batch)-1])
+		alive()
+	}
+	return nil
 }

@@ -90,7 +90,9 @@ func parse(key string, raw io.Reader) fleet.Mail {
 	m.Header = textproto.MIMEHeader(entity.Header.Map())
 	first := map[string]string{}
 	_ = entity.Walk(func(_ []int, part *message.Entity, _ error) error {
-		if kind, _, _ := part.Header.ContentType(); first[kind] == "" && (strings.HasPrefix(kind, "text/") || strings.HasSuffix(kind, "delivery-status")) {
+		kind, _, _ := part.Header.ContentType()
+		kind, _, _ = strings.Cut(strings.ToLower(kind), ";") // it is the whole field if a parameter is malformed
+		if kind = strings.TrimSpace(kind); first[kind] == "" && (strings.HasPrefix(kind, "text/") || strings.HasSuffix(kind, "delivery-status")) {
 			data, _ := io.ReadAll(part.Body)
 			first[kind] = strings.ToValidUTF8(strings.ReplaceAll(string(data), "\r\n", "\n"), "?")
 		}
