@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
@@ -17,7 +18,12 @@ import (
 // runWithSpans returns a line for each span that a collector gets.
 func (w *world) runWithSpans(env ...string) string {
 	lines := make(chan string, 100)
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) <= 2 { // it is busy at first
+			out.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		var request collector.ExportTraceServiceRequest
 		if body, _ := io.ReadAll(r.Body); r.URL.Path != "/v1/traces" || proto.Unmarshal(body, &request) != nil {
 			w.Errorf("no spans in a request to %s", r.URL)

@@ -33,7 +33,9 @@ func Export(ctx context.Context, events io.Reader, address string, content bool)
 		return errors.New("the collector's address must start with http:// or https://")
 	}
 	u.Path = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/v1/traces") + "/v1/traces"
-	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(u.String()), otlptracehttp.WithTimeout(patience))
+	// The library's first wait is as long as all of patience.
+	retry := otlptracehttp.RetryConfig{Enabled: true, InitialInterval: 100 * time.Millisecond, MaxInterval: patience, MaxElapsedTime: time.Minute}
+	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(u.String()), otlptracehttp.WithTimeout(patience), otlptracehttp.WithRetry(retry))
 	if err != nil {
 		return err
 	}
