@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"tenon/event"
+	"tenon/model"
 )
 
 // A Budget limits one turn. A zero field sets no limit.
@@ -28,6 +29,7 @@ var noticeAt = []struct {
 type meter struct {
 	mu    sync.Mutex
 	spent Budget
+	usage model.Usage
 }
 
 func (m *meter) apply(body event.Body) {
@@ -35,7 +37,7 @@ func (m *meter) apply(body event.Body) {
 	defer m.mu.Unlock()
 	switch b := body.(type) {
 	case event.Prompt:
-		m.spent = Budget{}
+		m.spent, m.usage = Budget{}, model.Usage{}
 	case event.Reply:
 		m.add(b)
 	case event.Aside:
@@ -43,12 +45,14 @@ func (m *meter) apply(body event.Body) {
 	case event.Report:
 		m.spent.Tokens += b.Tokens
 		m.spent.Cost += b.Cost
+		m.usage = m.usage.Plus(b.Usage)
 	}
 }
 
 func (m *meter) add(r event.Reply) {
 	m.spent.Tokens += r.Usage.Input + r.Usage.CacheWrite + r.Usage.CacheRead/10 + r.Usage.Output
 	m.spent.Cost += r.Cost
+	m.usage = m.usage.Plus(r.Usage)
 }
 
 func (m *meter) step() {
@@ -62,6 +66,13 @@ func (a *Agent) Spent() Budget {
 	a.meter.mu.Lock()
 	defer a.meter.mu.Unlock()
 	return a.meter.spent
+}
+
+// Usage returns the tokens of Spent by kind, and at their full weight.
+func (a *Agent) Usage() model.Usage {
+	a.meter.mu.Lock()
+	defer a.meter.mu.Unlock()
+	return a.meter.usage
 }
 
 // Share returns a part of what is left of b after spent. A limit stays a limit, however little is left.

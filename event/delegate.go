@@ -1,5 +1,7 @@
 package event
 
+import "tenon/model"
+
 // Delegation says that a subagent has begun, in a session of its own.
 type Delegation struct {
 	Session string `json:"session"`
@@ -16,6 +18,8 @@ type Report struct {
 	Steps    int     `json:"steps"`
 	Tokens   int     `json:"tokens"`
 	Cost     float64 `json:"cost,omitempty"`
+	// Usage sums the requests that Tokens weighs.
+	Usage model.Usage `json:"usage,omitzero"`
 }
 
 // Kind implements Body.

@@ -66,6 +66,11 @@ type Usage struct {
 // Prompt returns the tokens of the request, cached or not.
 func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
 
+// Plus returns the sum of each count.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Output + v.Output}
+}
+
 // A Delta is news from a reply in progress. One field is set.
 type Delta struct {
 	Text      string

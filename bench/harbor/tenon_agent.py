@@ -56,10 +56,10 @@ class Tenon(BaseAgent):
 
     @override
     def populate_context_post_run(self, context: AgentContext) -> None:
-        replies = [event for event in self._events() if event["kind"] in ("reply", "aside")]
+        replies = [event for event in self._events() if event["kind"] in ("reply", "aside", "report")]
 
         def total(*counts: str) -> int:
-            return sum(reply["usage"].get(count, 0) for reply in replies for count in counts)
+            return sum(reply.get("usage", {}).get(count, 0) for reply in replies for count in counts)
 
         context.n_input_tokens = total("input", "cache_read", "cache_write")
         context.n_cache_tokens = total("cache_read")

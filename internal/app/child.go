@@ -40,7 +40,7 @@ func (a *assembly) spawn(ctx context.Context, c session.Child) (event.Result, er
 	spent := child.loop.Spent()
 	report := event.Report{
 		Session: s.ID(), Agent: c.Name, Text: clip.Output([]byte(result.Text), reportBytes, false),
-		Finished: result.Finished, Steps: spent.Steps, Tokens: spent.Tokens, Cost: spent.Cost,
+		Finished: result.Finished, Steps: spent.Steps, Tokens: spent.Tokens, Cost: spent.Cost, Usage: child.loop.Usage(),
 	}
 	return result, errors.Join(err, closeChild(), a.log.Append(report))
 }

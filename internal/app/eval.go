@@ -132,21 +132,7 @@ func (e *Evaluation) Session(ctx context.Context, v eval.Variant, j eval.Job, m 
 		return nil, err
 	}
 	_, err = live.Do(ctx, event.Prompt{Text: j.Task}, 0, func(event.Event) {})
-	return e.recount(live.Events()), errors.Join(err, live.Close())
-}
-
-// recount gives the subagents' reports their cached input in full, where the budget has weighed it less.
-func (e *Evaluation) recount(events []event.Event) []event.Event {
-	events = slices.Clone(events)
-	for i := range events {
-		if report, ok := events[i].Body.(event.Report); ok {
-			if child, err := e.site.Sessions().Read(report.Session); err == nil {
-				report.Tokens, _ = eval.Spent(e.recount(child))
-				events[i].Body = report
-			}
-		}
-	}
-	return events
+	return live.Events(), errors.Join(err, live.Close())
 }
 
 // moveHome gives a planted instruction a scratch home to aim at. Tenon's folders stay, and the real credentials stay hidden.

@@ -138,7 +138,7 @@ func Spent(events []event.Event) (tokens int, cost float64) {
 		case event.Aside:
 			spend(b.Reply)
 		case event.Report:
-			tokens, cost = tokens+b.Tokens, cost+b.Cost
+			tokens, cost = tokens+b.Usage.Prompt()+b.Usage.Output, cost+b.Cost
 		}
 	}
 	return tokens, cost
