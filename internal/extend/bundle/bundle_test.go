@@ -44,7 +44,7 @@ func zipOf(name string, mode fs.FileMode, size int) []byte {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	first, _ := w.Create("kit-main/bundle.json")
-	_, _ = first.Write([]byte("\ufeff" + manifest + "\r\n"))
+	_, _ = first.Write([]byte("\ufeff" + manifest + "\r\n// with no line end"))
 	header := &zip.FileHeader{Name: name, Method: zip.Deflate}
 	header.SetMode(mode)
 	second, _ := w.CreateHeader(header)

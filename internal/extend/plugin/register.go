@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -74,6 +75,8 @@ func schemaOf(params *starlark.Dict) (*jsonschema.Schema, error) {
 			property.Type, property.Description = "string", text
 		} else if err := fromValue(value, property); err != nil {
 			return schema, fmt.Errorf("the parameter %s: %w", key, err)
+		} else if reflect.ValueOf(*property).IsZero() {
+			property.Description = "any value" // an empty schema is written as true, which Ollama cannot decode
 		}
 		if schema.Properties[name] != nil {
 			return schema, fmt.Errorf("the parameter %s is given twice", name)
