@@ -1,8 +1,13 @@
 package fuzz
 
 import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/jpeg"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"tenon/event"
@@ -16,6 +21,7 @@ import (
 	"tenon/internal/journal"
 	"tenon/internal/memory"
 	"tenon/internal/memory/anchor"
+	"tenon/internal/picture"
 	"tenon/internal/places"
 	"tenon/internal/policy"
 	"tenon/internal/policy/script"
@@ -84,6 +90,12 @@ var parsers = []struct {
 		if err := mailbox.Open(dir, "")(t.Context(), &fleet.Cursor{}, func(m fleet.Mail) { m.Class(); mails++ }); err != nil || mails != 1 {
 			t.Errorf("%d mails: %v", mails, err)
 		}
+	}},
+	{"", "Exif\x00\x00II*\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00\x06\x00\x00\x00", func(_ *testing.T, _, _, text string) {
+		var photo bytes.Buffer
+		_ = jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 2, 1)), nil)
+		segment := binary.BigEndian.AppendUint16([]byte{0xff, 0xe1}, uint16(2+len(text)))
+		_, _ = picture.Fit(slices.Insert(photo.Bytes(), 2, append(segment, text...)...))
 	}},
 }
 
