@@ -52,6 +52,8 @@ func BenchmarkTree(b *testing.B) {
 		{"grep-no-literal", []string{binary, "run", "task"}, []modeltest.Reply{search(`[A-Z][a-z]{5}\s\d$`), say("done")}},
 		{"glob", []string{binary, "run", "task"}, []modeltest.Reply{call("glob", `{"pattern":"marked.*"}`), say("done")}},
 		{"recall", []string{binary, "memory", "search", "marked"}, nil},
+		{"doctor", []string{binary, "doctor"}, nil},
+		{"gov-report", []string{binary, "gov", "report"}, nil},
 		{"gov-audit", []string{binary, "gov", "audit"}, nil},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -67,14 +67,13 @@ func isRecordFile(file string) bool {
 
 // entries brings the folder's index up to date, and returns it.
 func (f *folder) entries(cacheFolder string) []entry {
-	info, err := os.Stat(f.path)
-	if err != nil {
+	if _, err := os.Stat(f.path); err != nil {
 		return nil
 	}
 	cache := filepath.Join(cacheFolder, fmt.Sprintf("%.8x", sha256.Sum256([]byte(f.path))))
 	listed, files, lines := readIndex(cache)
 	// A folder's time changes with its names, though not with the files' contents.
-	listing := workspace.FolderStamp(info)
+	listing := workspace.FolderStamp(f.path)
 	relisted := listing == "" || listing != listed
 	if relisted {
 		files, lines = f.relist(files, lines)

@@ -79,8 +79,12 @@ func (f folder) hasTestScript() bool {
 }
 
 func (f folder) hasPythonTests() bool {
-	return f.has("pytest.ini", "conftest.py", "test_*.py", "*_test.py", "test*/test_*.py", "test*/*_test.py", "test*/*/test_*.py") ||
-		strings.Contains(f.text("pyproject.toml"), "[tool.pytest")
+	names, _ := fs.Glob(os.DirFS(string(f)), "*test*") // once, as the folder may be large
+	isTests := func(name string) bool {
+		return strings.HasSuffix(name, "_test.py") || strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py") ||
+			strings.HasPrefix(name, "test") && folder(filepath.Join(string(f), name)).has("test_*.py", "*_test.py", "*/test_*.py")
+	}
+	return f.has("pytest.ini", "conftest.py") || slices.ContainsFunc(names, isTests) || strings.Contains(f.text("pyproject.toml"), "[tool.pytest")
 }
 
 func (f folder) hasTestTarget() bool {

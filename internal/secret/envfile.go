@@ -13,6 +13,7 @@ import (
 	"github.com/charlievieth/fastwalk"
 
 	"tenon/internal/textfile"
+	"tenon/internal/workspace"
 )
 
 // The search for .env files is bounded, since the workspace may be a home folder.
@@ -29,9 +30,28 @@ var foreignFolders = []string{".git", "node_modules", "vendor", "target", ".venv
 type envFiles struct {
 	root string
 	// folders are looked into at every Refresh.
-	folders   []string
+	folders   []*folder
 	read      map[string]fs.FileInfo
 	searching sync.WaitGroup
+}
+
+// A folder remembers its .env files, as to list a large one at every step takes too long.
+type folder struct {
+	path, stamp string
+	files       []string
+}
+
+func (f *folder) envFiles() []string {
+	if stamp := workspace.FolderStamp(f.path); stamp == "" || stamp != f.stamp {
+		entries, _ := os.ReadDir(f.path)
+		f.stamp, f.files = stamp, nil
+		for _, entry := range entries {
+			if IsEnvFile(entry.Name()) {
+				f.files = append(f.files, filepath.Join(f.path, entry.Name()))
+			}
+		}
+	}
+	return f.files
 }
 
 // Watch takes the secrets of the .env files in root and dir now, and begins to
@@ -60,9 +80,9 @@ func (r *Redactor) Search() {
 	})
 }
 
-func (f *envFiles) watch(folder string) {
-	if !slices.Contains(f.folders, folder) {
-		f.folders = append(f.folders, folder)
+func (f *envFiles) watch(path string) {
+	if !slices.ContainsFunc(f.folders, func(known *folder) bool { return known.path == path }) {
+		f.folders = append(f.folders, &folder{path: path})
 	}
 }
 
@@ -87,11 +107,8 @@ func (r *Redactor) Refresh(folders ...string) {
 		r.files.watch(folder)
 	}
 	for _, folder := range r.files.folders {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if IsEnvFile(entry.Name()) {
-				r.readEnvFile(filepath.Join(folder, entry.Name()))
-			}
+		for _, path := range folder.envFiles() {
+			r.readEnvFile(path)
 		}
 	}
 }

@@ -53,6 +53,18 @@ func TestOnlyTheSecretsOfAnEnvFileGo(t *testing.T) {
 	}
 }
 
+func TestAnEnvFileIsFoundInAFolderWhoseTimeIsSetBack(t *testing.T) {
+	const setBack = "touch -t 198510260815 ."
+	r, dir := watching(t, setBack)
+	for r.files.folders[0].stamp == "" {
+		r.Refresh()
+	}
+	gittest.Sh(t, dir, "echo API_KEY=out-of-an-archive > .env; "+setBack)
+	if r.Refresh(); r.Redact("out-of-an-archive") != "[REDACTED:API_KEY]" {
+		t.Error("the key is not redacted")
+	}
+}
+
 func TestSamplesAreNotSecretAndNewFilesAre(t *testing.T) {
 	r, dir := watching(t, "echo API_KEY=your-api-key-here > .env.example")
 	gittest.Sh(t, dir, "echo API_KEY=fresh-from-a-command > .env")

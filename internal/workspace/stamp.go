@@ -58,8 +58,8 @@ func Stamps(dir string, names []string) []uint64 {
 }
 
 // FolderStamp returns a text that changes whenever a folder's names do, or "" if it is too new to be sure of.
-func FolderStamp(info fs.FileInfo) string {
-	if nanos := info.ModTime().UnixNano(); settled(nanos, time.Now()) {
+func FolderStamp(path string) string {
+	if nanos := changeTime(path); settled(nanos, time.Now()) {
 		return fmt.Sprint(nanos)
 	}
 	return ""

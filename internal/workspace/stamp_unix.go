@@ -28,6 +28,13 @@ func stampAt(folder int, name string) stamp {
 	return stamp{size: st.Size, modified: st.Mtim.Nano(), changed: st.Ctim.Nano(), inode: st.Ino, mode: mode}
 }
 
+// changeTime follows a link, and returns 0 if there is no such file.
+func changeTime(name string) int64 {
+	var st unix.Stat_t
+	_ = unix.Stat(name, &st)
+	return st.Ctim.Nano()
+}
+
 // A folderCache keeps the last folder open, so that the kernel need not walk the
 // whole path for each of its files.
 type folderCache struct {

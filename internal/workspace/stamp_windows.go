@@ -16,6 +16,13 @@ func stampOf(name string) stamp {
 	return stamp{size: info.Size(), modified: modified, changed: modified, mode: info.Mode()}
 }
 
+func changeTime(name string) int64 {
+	if info, err := os.Stat(name); err == nil {
+		return info.ModTime().UnixNano()
+	}
+	return 0
+}
+
 func birthOf(name string) int64 {
 	if info, err := os.Lstat(name); err == nil {
 		return info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds()
