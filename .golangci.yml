@@ -86,6 +86,10 @@ linters:
             - {pkg: tenon/internal/fleet/vault, desc: heavy libraries belong to tenon-fleet}
             - {pkg: tenon/internal/fleet/mailbox, desc: heavy libraries belong to tenon-fleet}
             - {pkg: go.opentelemetry.io, desc: heavy libraries belong to tenon-fleet}
+        atomic-writes:
+          list-mode: lax
+          deny:
+            - {pkg: github.com/google/renameio/v2/maybe, desc: it overwrites in place on Windows; use atomicfile.Write}
         below-front-ends:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/cli/**"]

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"tenon/event"
+	"tenon/internal/atomicfile"
 	"tenon/internal/carry"
 	"tenon/internal/journal"
 	"tenon/internal/policy"
@@ -47,7 +46,7 @@ func (a *assembly) writeCopies() error {
 		return nil
 	}
 	if a.Copies.Trace != "" {
-		errs = append(errs, maybe.WriteFile(a.Copies.Trace, journal.Format(a.log.Events()), 0o600))
+		errs = append(errs, atomicfile.Write(a.Copies.Trace, journal.Format(a.log.Events()), 0o600))
 	}
 	if a.Copies.Bundle != "" {
 		if err := a.export(); err != nil {
@@ -61,7 +60,7 @@ func (a *assembly) export() error {
 	a.secrets.Refresh()
 	bundle, leftOut, err := carry.Exporter{Root: a.past.setup.Root, Store: a.Checkpoints(), Redact: a.secrets.Redact, Memory: a.projectRecords()}.Export(a.log)
 	if err == nil {
-		err = maybe.WriteFile(a.Copies.Bundle, bundle, 0o600)
+		err = atomicfile.Write(a.Copies.Bundle, bundle, 0o600)
 	}
 	if err == nil && len(leftOut) > 0 {
 		a.Notify("the bundle leaves out what was changed outside the workspace: " + strings.Join(leftOut, ", "))

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
 )
 
 // Update replaces a file with what change makes of its content, which is nil if
@@ -42,8 +41,12 @@ func UpdateAs(path string, perm fs.FileMode, change func(old []byte) ([]byte, er
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, data, perm)
+	return Write(path, data, perm)
 }
+
+// Write replaces a file's content at once, so that a crash leaves the old or the new.
+// The permissions are for a new file.
+func Write(path string, data []byte, perm fs.FileMode) error { return write(path, data, perm) }
 
 // Lock waits until nobody else updates a path, whose folder must exist, and keeps them waiting until it is closed.
 func Lock(path string) (io.Closer, error) {

@@ -1,6 +1,7 @@
 package atomicfile
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"sync"
@@ -31,5 +32,18 @@ func TestWhatCannotBeReadIsNotOverwritten(t *testing.T) {
 		if now, _ := os.ReadFile(f.Path); err == nil || string(now) != content {
 			t.Errorf("%s became %s, %v", content, now, err)
 		}
+	}
+}
+
+func TestWriteNeverTouchesTheOldContent(t *testing.T) {
+	dir := t.TempDir()
+	path, link := filepath.Join(dir, "f"), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(Write(path, []byte("old"), 0o600), os.Link(path, link), Write(path, []byte("new"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	old, _ := os.ReadFile(link)
+	now, _ := os.ReadFile(path)
+	if left, _ := os.ReadDir(dir); string(old) != "old" || string(now) != "new" || len(left) != 1 {
+		t.Errorf("the old file has %q and the new %q, among %v", old, now, left)
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"tenon/internal/app"
+	"tenon/internal/atomicfile"
 	"tenon/internal/memory"
 	"tenon/internal/memory/digest"
 )
@@ -92,7 +92,7 @@ func newMemorySite(sys System) *cobra.Command {
 				return fmt.Errorf("%s holds something else, and is not overwritten; name another folder", path)
 			}
 			if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err == nil {
-				err = maybe.WriteFile(path, d.Page().Render(), 0o644)
+				err = atomicfile.Write(path, d.Page().Render(), 0o644)
 			}
 			if err != nil {
 				return err

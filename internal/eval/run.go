@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/sync/errgroup"
 
+	"tenon/internal/atomicfile"
 	"tenon/internal/eval/cases"
 )
 
@@ -157,7 +157,7 @@ func (r *tally) fill(ctx context.Context, s *slot) error {
 func (r Run) keep(t stored) error {
 	var record bytes.Buffer
 	write := func(kind string, data []byte) error {
-		return maybe.WriteFile(filepath.Join(r.Dir, t.File(kind)), data, 0o600)
+		return atomicfile.Write(filepath.Join(r.Dir, t.File(kind)), data, 0o600)
 	}
 	return errors.Join(json.NewEncoder(&record).Encode(t), write("log", []byte(t.Log)), write("patch", []byte(t.Patch)), write("json", record.Bytes()))
 }

@@ -15,7 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
+
+	"tenon/internal/atomicfile"
 )
 
 const hubPatience = 5 * time.Second
@@ -34,7 +35,7 @@ func (o outbox) add(key string, r Record) error {
 	if err = errors.Join(err, os.MkdirAll(o.dir, 0o700)); err != nil {
 		return err
 	}
-	return maybe.WriteFile(filepath.Join(o.dir, key+".v1.json"), data, 0o600)
+	return atomicfile.Write(filepath.Join(o.dir, key+".v1.json"), data, 0o600)
 }
 
 // flush posts in order, and stops at the first that could be taken later. It leaves the work to another that is at it.

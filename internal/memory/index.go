@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"tenon/internal/atomicfile"
 	"tenon/internal/parallel"
 	"tenon/internal/textfile"
 	"tenon/internal/workspace"
@@ -183,6 +182,6 @@ func writeIndex(cache, listing string, entries []entry) {
 		data = fmt.Appendf(data, "%s\t%x\t%s\t%s\t%d\t%t\t%s\t%s\t%s\t%s\t\n", e.file, e.stamp, e.fault, e.kind, e.written, e.bare, e.paths, e.supersedes, e.contradicts, e.terms)
 	}
 	if os.MkdirAll(filepath.Dir(cache), 0o700) == nil {
-		_ = maybe.WriteFile(cache, append(data, indexEnd...), 0o600)
+		_ = atomicfile.Write(cache, append(data, indexEnd...), 0o600)
 	}
 }

@@ -16,9 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"tenon/event"
+	"tenon/internal/atomicfile"
 	"tenon/internal/session"
 )
 
@@ -70,7 +69,7 @@ func (r Registry) Serve(s *session.Session) (*Server, error) {
 		return nil, fmt.Errorf("cannot share the session: %w; use --no-shared", err)
 	}
 	data, _ := json.Marshal(srv.address) // strings and numbers always encode
-	if err := errors.Join(os.Chmod(srv.address.Socket, 0o600), maybe.WriteFile(srv.file, data, 0o600)); err != nil {
+	if err := errors.Join(os.Chmod(srv.address.Socket, 0o600), atomicfile.Write(srv.file, data, 0o600)); err != nil {
 		return nil, errors.Join(err, srv.listener.Close())
 	}
 	srv.closing, srv.closed = context.WithCancel(context.Background())

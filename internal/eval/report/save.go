@@ -7,8 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"tenon/internal/atomicfile"
 	"tenon/internal/eval"
 )
 
@@ -18,7 +17,7 @@ const Page = "report.html"
 // Save writes the report to the run's folder.
 func (r Report) Save() error {
 	data, err := json.Marshal(r)
-	return errors.Join(err, maybe.WriteFile(filepath.Join(r.Dir, File), data, 0o600), maybe.WriteFile(filepath.Join(r.Dir, Page), r.HTML(), 0o600))
+	return errors.Join(err, atomicfile.Write(filepath.Join(r.Dir, File), data, 0o600), atomicfile.Write(filepath.Join(r.Dir, Page), r.HTML(), 0o600))
 }
 
 // WritePredictions writes the patch of each trial that was run, in SWE-bench's format.
@@ -34,5 +33,5 @@ func (r Report) WritePredictions(path string) error {
 			return err
 		}
 	}
-	return maybe.WriteFile(path, lines.Bytes(), 0o644)
+	return atomicfile.Write(path, lines.Bytes(), 0o644)
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"tenon/internal/atomicfile"
 	"tenon/internal/workspace"
 )
@@ -50,7 +48,7 @@ func Append(ctx context.Context, w *workspace.Workspace, name, kind string, deci
 	if err != nil {
 		return r, err
 	}
-	return r, maybe.WriteFile(filepath.Join(w.Root, r.File), append(earlier, line...), 0o644)
+	return r, atomicfile.Write(filepath.Join(w.Root, r.File), append(earlier, line...), 0o644)
 }
 
 func (l *Ledger) next(kind string) Record {
