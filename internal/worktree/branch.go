@@ -42,7 +42,7 @@ func (m *Maker) OpenBranch(ctx context.Context, earlier event.Branch) (b *Branch
 	return b, nil
 }
 
-// Save commits the files as the work on a task, even if ctx is done.
+// Save commits the files as the work on a task, even if ctx is done. It fails if the commit lacks some of it.
 func (b *Branch) Save(ctx context.Context, task string, finished bool) error {
 	ctx = context.WithoutCancel(ctx)
 	message := subject(task) + "\n"
@@ -51,7 +51,7 @@ func (b *Branch) Save(ctx context.Context, task string, finished bool) error {
 	}
 	err := b.commit(ctx, message)
 	if b.Commit = b.Base; err == nil {
-		return nil
+		return b.checkSubmodules(ctx)
 	}
 	patch, unsaved := b.savePatch(ctx)
 	if unsaved != nil {

@@ -36,6 +36,8 @@ type record struct {
 	Patch  string `json:"patch"`
 	// Copied lists what worktree.copy brought, from the root.
 	Copied []string `json:"copied,omitempty"`
+	// Prepared has the ids of what copies and the setup command left in submodules, which is no work.
+	Prepared map[string]string `json:"prepared,omitempty"`
 	// InUse is false while the worktree is made and removed, when it holds nothing to save.
 	InUse bool `json:"in_use"`
 }

@@ -7,8 +7,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tenon/internal/atomicfile"
@@ -95,6 +97,11 @@ func (m *Maker) fill(ctx context.Context, t *Tree, name string) (err error) {
 	if err := m.setUp(ctx, t); err != nil {
 		return err
 	}
+	if m.Setup != nil || len(t.Copied) > 0 {
+		if t.Prepared, err = t.files.SubmoduleWork(ctx); err != nil {
+			return err
+		}
+	}
 	t.InUse = true
 	return t.write()
 }
@@ -136,14 +143,27 @@ func (t *Tree) savePatch(ctx context.Context) (string, error) {
 	return t.Patch, atomicfile.Update(t.Patch, func([]byte) ([]byte, error) { return []byte(patch), nil })
 }
 
+// checkSubmodules fails if they hold work, since a patch or a commit has no more of one than a commit's id.
+func (t *Tree) checkSubmodules(ctx context.Context) error {
+	work, err := t.files.SubmoduleWork(ctx)
+	maps.DeleteFunc(work, func(path, id string) bool { return t.Prepared[path] == id })
+	if len(work) > 0 {
+		return fmt.Errorf("no patch or branch can hold the work in the submodule %s", strings.Join(slices.Sorted(maps.Keys(work)), ", "))
+	}
+	return err
+}
+
 // close saves the work and then removes the worktree. It returns the path of a patch, if
-// it took one. A worktree that cannot be saved stays for a later run to try.
+// it took one. A worktree that cannot be saved whole stays, and each later run tries again.
 func (t *Tree) close(ctx context.Context) (patch string, err error) {
 	ctx = context.WithoutCancel(ctx)
 	if t.Branch == "" || t.commit(ctx, "Save unfinished work\n") != nil {
 		if patch, err = t.savePatch(ctx); err != nil {
 			return "", errors.Join(t.unsaved(err), t.lock.Close())
 		}
+	}
+	if err := t.checkSubmodules(ctx); err != nil {
+		return patch, errors.Join(t.unsaved(err), t.lock.Close())
 	}
 	return patch, t.remove()
 }
