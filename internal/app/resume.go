@@ -1,12 +1,15 @@
 package app
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"tenon/event"
 	"tenon/internal/config"
+	"tenon/internal/policy"
 	"tenon/internal/provider"
 )
 
@@ -60,6 +63,25 @@ func (p *past) inherit(now config.Sources) map[string]string {
 		return isGiven && !isFlag
 	})
 	return flags
+}
+
+// Record changes the settings of a session that is not live, by a setup event like its last. The
+// worker that is woken for it takes them up, and tells the model of new terms.
+func (s *Site) Record(id string, settings map[string]string) error {
+	log, _, err := s.Sessions().Open(id)
+	if err != nil {
+		return err
+	}
+	var p past
+	for _, e := range log.Events() {
+		p.apply(e.Body)
+	}
+	p.setup.Settings = Overlay(p.setup.Settings, settings)
+	if _, ok := settings["mode"]; ok {
+		p.setup.Mode = cmp.Or(s.Settings.Mode, string(policy.Default))
+	}
+	log.Redact = s.Redactor().RedactEvent
+	return errors.Join(log.Append(p.setup), log.Close())
 }
 
 // Given returns the settings that flags and variables give.

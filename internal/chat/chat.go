@@ -76,7 +76,10 @@ func Open(ctx context.Context, o Options) (c *Chat, err error) {
 	if !o.Elsewhere {
 		wanted = app.Given(config.Sources{Flags: o.Flags, Getenv: o.Getenv})
 	}
-	maps.DeleteFunc(wanted, func(key, value string) bool { return c.setup.Settings[key] == value })
+	maps.DeleteFunc(wanted, func(key, value string) bool {
+		held, ok := c.setup.Settings[key]
+		return ok && held == value
+	})
 	if err := c.want(wanted); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
@@ -135,6 +138,15 @@ func (c *Chat) want(settings map[string]string) error {
 	return err
 }
 
+// Draft returns the options of a chat like this one, which has no session yet.
+func (c *Chat) Draft() Options {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	o := c.options
+	o.Dir, o.Flags, o.Resume, o.Continue = c.site.Workspace.Dir, c.flags(), "", false
+	return o
+}
+
 // ID returns "" until there is a session.
 func (c *Chat) ID() string {
 	c.mu.Lock()
@@ -156,7 +168,7 @@ type Status struct{ Dir, Model, Mode string }
 func (c *Chat) Status() Status {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := Status{Dir: c.site.Workspace.Dir, Model: cmp.Or(c.wanted["model"], c.setup.Model, c.settings.Model), Mode: cmp.Or(c.settings.Mode, "default")}
+	s := Status{Dir: c.site.Workspace.Dir, Model: cmp.Or(c.wanted["model"], c.setup.Model, c.settings.Model), Mode: cmp.Or(c.flags()["mode"], c.settings.Mode, "default")}
 	if _, changing := c.wanted["mode"]; c.connected && !changing {
 		s.Mode = cmp.Or(c.setup.Mode, s.Mode)
 	} else if c.options.Yes && s.Mode != "plan" {

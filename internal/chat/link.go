@@ -11,6 +11,7 @@ import (
 	"tenon/event"
 	"tenon/internal/app"
 	"tenon/internal/extend/mcpclient"
+	"tenon/internal/journal"
 	"tenon/internal/session"
 	"tenon/internal/worker"
 )
@@ -20,6 +21,9 @@ type conn interface {
 	Send(ctx context.Context, command event.Command) (string, error)
 	Follow(ctx context.Context, after int) iter.Seq[event.Event]
 }
+
+// attempts is how often a session is looked for, as a worker may start or end just then.
+const attempts = 3
 
 type ownSession = *session.Session
 
@@ -59,28 +63,60 @@ func (c *Chat) tell(ctx context.Context, command event.Command) (err error) {
 	return err
 }
 
-// set changes settings on the spot. A session that is not live gets them when it is woken.
+// set changes settings on the spot, in the live session or else in its journal. Before there is
+// a session, the chat holds them.
 func (c *Chat) set(ctx context.Context, settings map[string]string) error {
+	return c.change(ctx, settings, c.record)
+}
+
+// change is set, with asleep to take the settings if the session is not live.
+func (c *Chat) change(ctx context.Context, settings map[string]string, asleep func(*app.Site, map[string]string) error) error {
 	site, err := c.configured(settings)
 	if err != nil {
 		return err
 	}
-	if live := c.find(); live == nil {
-		err = c.want(settings)
-	} else if _, err = live.Send(ctx, event.Set{Settings: settings}); errors.Is(err, session.ErrClosed) {
-		err = c.want(settings)
+	for range attempts {
+		err = session.ErrClosed
+		if live := c.find(); live != nil {
+			_, err = live.Send(ctx, event.Set{Settings: settings})
+		}
+		if errors.Is(err, session.ErrClosed) {
+			err = asleep(site, settings)
+		}
+		if !errors.Is(err, journal.ErrInUse) {
+			break
+		}
 	}
-	if c.CatchUp(); err == nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.settings, c.options.Yes = site.Settings, c.options.Yes && settings["mode"] == ""
+	if c.CatchUp(); err != nil {
+		return err
 	}
-	return err
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.settings, c.options.Yes = site.Settings, c.options.Yes && settings["mode"] == ""
+	// What the session has is wanted no more: it would undo a later change, also another client's.
+	c.wanted = app.Overlay(c.wanted, settings)
+	for key, value := range settings {
+		delete(c.wanted, key)
+		if held, ok := c.flags()[key]; !ok || held != value {
+			c.wanted[key] = value
+		}
+	}
+	return nil
+}
+
+// record leaves settings in the journal, for whoever wakes the session.
+func (c *Chat) record(site *app.Site, settings map[string]string) error {
+	c.mu.Lock()
+	id, used := c.id, c.used
+	c.mu.Unlock()
+	if !used {
+		return nil
+	}
+	return site.Record(id, settings)
 }
 
 // Send wakes the session if need be, and gives it a command.
 func (c *Chat) Send(ctx context.Context, command event.Command) (text string, err error) {
-	const attempts = 3 // a worker may end just as it is found
 	for range attempts {
 		var live conn
 		if live, err = c.wake(ctx); err == nil {
@@ -123,6 +159,7 @@ func (c *Chat) wake(ctx context.Context) (conn, error) {
 }
 
 func (c *Chat) start(ctx context.Context) (conn, error) {
+	c.CatchUp() // another client may just have changed a setting
 	c.mu.Lock()
 	launch, env := Launch{Dir: c.site.Workspace.Dir, Resume: c.id, Flags: c.flags(), Yes: c.options.Yes, TrustProject: c.options.TrustProject}, c.options.Env
 	launch.Servers = c.options.Servers

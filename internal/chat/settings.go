@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/app"
 	"tenon/internal/config"
 	"tenon/internal/policy"
 	"tenon/internal/provider"
@@ -56,7 +57,7 @@ func (c *Chat) changeModel(ctx context.Context, settings map[string]string) (Out
 	c.mu.Lock()
 	wanted, before := c.wanted, c.settings
 	c.mu.Unlock()
-	err := c.set(ctx, settings)
+	err := c.change(ctx, settings, func(*app.Site, map[string]string) error { return nil }) // the worker records what it could connect to
 	if err == nil {
 		_, err = c.wake(ctx)
 	}

@@ -61,7 +61,7 @@ func (t *tab) listen(ctx, serving context.Context, conn *websocket.Conn, post fu
 func (t *tab) serve(ctx context.Context, r request) (step func()) {
 	answer := reply{ID: r.ID}
 	change, err := t.carryOut(ctx, r, &answer)
-	if err != nil {
+	if t.drafts.keep(t.name, t.chat); err != nil {
 		answer.Error = err.Error()
 	}
 	return func() {

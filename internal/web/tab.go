@@ -42,6 +42,8 @@ type tab struct {
 	chat       *chat.Chat
 	transcript *transcript.Transcript
 	timeline   transcript.Timeline
+	// name is the page's own, which outlasts a connection.
+	name string
 	// view is "timeline" while the page shows that.
 	view  string
 	files completer
@@ -57,13 +59,13 @@ type tab struct {
 func (s *Server) serveTab(serving context.Context, conn *websocket.Conn, query url.Values) {
 	ctx, cancel := context.WithCancel(serving)
 	defer cancel()
-	t := &tab{Server: s, view: query.Get("view"), parts: map[string]string{}}
+	t := &tab{Server: s, name: query.Get("page"), view: query.Get("view"), parts: map[string]string{}}
 	t.reset()
 	if first, err := strconv.Atoi(query.Get("first")); err == nil {
 		t.first = max(0, first)
 	}
 	var err error
-	if t.chat, err = s.open(ctx, cmp.Or(s.Watch, query.Get("session"))); err != nil {
+	if t.chat, err = s.open(ctx, cmp.Or(s.Watch, query.Get("session")), t.name); err != nil {
 		_ = wsjson.Write(ctx, conn, patch{Reset: true, Title: "Tenon", Ended: err.Error(), Parts: map[string]string{"sessions": html(s.sessions(""))}})
 		return
 	}
@@ -84,8 +86,10 @@ func (s *Server) serveTab(serving context.Context, conn *websocket.Conn, query u
 	requests.Wait()
 }
 
-func (s *Server) open(ctx context.Context, id string) (*chat.Chat, error) {
-	if id == "" {
+func (s *Server) open(ctx context.Context, id, page string) (*chat.Chat, error) {
+	if draft, ok := s.drafts.find(page); ok && id == "" {
+		return chat.Open(ctx, draft)
+	} else if id == "" {
 		return chat.Open(ctx, chat.Options{Options: s.Site.Options})
 	} else if err := s.check(id); err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"tenon/internal/app"
+	"tenon/internal/chat"
 	"tenon/internal/fleet"
 	"tenon/internal/loopback"
 	"tenon/internal/memory/digest"
@@ -44,12 +45,13 @@ type Server struct {
 	closing chan struct{}
 	tabs    sync.WaitGroup
 	list    listing
+	drafts  drafts
 }
 
 // Serve starts to serve on a listener, which it then owns.
 func Serve(at *loopback.Server, o Options) *Server {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{Options: o, at: at, stop: stop, closing: make(chan struct{})}
+	s := &Server{Options: o, at: at, stop: stop, closing: make(chan struct{}), drafts: drafts{byPage: map[string]chat.Options{}}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.shell)
 	mux.HandleFunc("GET /socket", s.socket)

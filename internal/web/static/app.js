@@ -13,14 +13,17 @@ const view = () => (byId("chat").hidden ? "timeline" : "");
 function join() {
   first = "";
   let session = location.hash.slice(1);
+  // The server keeps the settings of a page with no session under this name, which outlasts a reload.
+  const page = String(history.state ?? Math.random());
+  history.replaceState(page, "");
   forget();
   notify("");
   toggle("nav", false);
   if (location.hash === "") showTimeline(false);
-  connect(() => ({ session, first, view: view() }), (patch) => {
+  connect(() => ({ session, page, first, view: view() }), (patch) => {
     first = String(patch.first);
     // Only on a change: it would undo a click on another session, and browsers ration it.
-    if (!patch.ended && patch.session !== session) history.replaceState(null, "", `#${(session = patch.session)}`);
+    if (!patch.ended && patch.session !== session) history.replaceState(page, "", `#${(session = patch.session)}`);
     show(patch);
     if (patch.parts?.sessions) filterSessions();
   });
