@@ -2,11 +2,16 @@ package checkpoint
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"tenon/event"
+	"tenon/internal/policy/argv"
+	"tenon/internal/workspace"
 )
 
 // Settle puts back the protected files that changed since the last command, if something
@@ -34,9 +39,10 @@ func (t *Tracker) undoProtected(changes []event.Change) ([]event.Change, error) 
 	}
 	left := t.Store.apply(steps, time.Now())
 	var restored []string
+	var displaced []event.Change
 	for _, step := range steps {
 		if i := slices.IndexFunc(left, func(l Left) bool { return l.Path == step.Path }); i < 0 {
-			restored = append(restored, step.Path)
+			restored, displaced = append(restored, step.Path), append(displaced, step)
 		} else if err := t.warn("a protected file was changed, and cannot be put back: %s", step.Path+": "+left[i].Why); err != nil {
 			return changes, err
 		}
@@ -46,5 +52,51 @@ func (t *Tracker) undoProtected(changes []event.Change) ([]event.Change, error) 
 		return changes, nil
 	}
 	text := "The user has protected these files with --protect, so they were put back as they were: " + strings.Join(restored[:min(len(restored), 10)], ", ")
-	return changes, t.Log.Append(event.Notice{Source: "protect", Text: text})
+	return changes, errors.Join(t.Log.Append(event.Notice{Source: "protect", Text: text}), t.offerBack(displaced))
+}
+
+// offerBack tells the user how to reverse some steps, as nothing tells an edit of theirs from the command's.
+func (t *Tracker) offerBack(steps []event.Change) error {
+	const shown = 5
+	commands := make([]string, len(steps))
+	for i, step := range steps {
+		commands[i] = t.Store.reversal(step)
+	}
+	if len(commands) > shown {
+		script := []byte(strings.Join(commands, "\n") + "\n")
+		id := workspace.BlobID(script)
+		if t.Store.Keep(id, script) == nil {
+			return t.warn("--protect took back many changes; if some were yours, make them again after the run with the commands in %s", t.Store.Path(id))
+		}
+	}
+	for _, command := range commands {
+		if err := t.warn("--protect took back a change; if it was yours, make it again after the run with: %s", command); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reversal returns a shell command that gives a path what it had before a step.
+func (s Store) reversal(step event.Change) string {
+	was, now := step.Before, step.After
+	remove, chmod := argv.Quote("rm", step.Path), argv.Quote("chmod", fmt.Sprintf("%o", was.Perm), step.Path)
+	var commands []string
+	switch {
+	case was.ID == "":
+		return remove
+	case sameContent(was, now):
+		return chmod
+	case now.ID == "":
+		commands = append(commands, argv.Quote("mkdir", "-p", filepath.Dir(step.Path)))
+	case now.Link || was.Link:
+		commands = append(commands, remove)
+	}
+	if was.Link {
+		target, _ := s.Get(was.ID) // the scan that found it has kept it
+		commands = append(commands, argv.Quote("ln", "-s", "--", string(target), step.Path))
+	} else if commands = append(commands, argv.Quote("cp", s.Path(was.ID), step.Path)); was.Perm != now.Perm {
+		commands = append(commands, chmod)
+	}
+	return strings.Join(commands, " && ")
 }
