@@ -51,20 +51,29 @@ func TestSilentStdinIsSkipped(t *testing.T) {
 	w.contains(w.wait(p, 0).stderr.String(), "stdin is open but silent", "--stdin")
 }
 
-func TestStdinFlagWaits(t *testing.T) {
-	w := newWorld(t, say("done"))
-	p := w.command("run", "--stdin", "task")
+// runLate pipes a text into a command once that says that it waits.
+func (w *world) runLate(text string, args ...string) {
+	p := w.command(args...)
 	stdin, err := p.StdinPipe()
 	w.must(err)
-	p.Stderr = writerFunc(func(text []byte) {
-		if bytes.Contains(text, []byte("waiting for the end of stdin")) {
-			fmt.Fprint(stdin, "\ufefflate\r\ntext")
+	p.Stderr = writerFunc(func(said []byte) {
+		if bytes.Contains(said, []byte("waiting for the end of stdin")) {
+			fmt.Fprint(stdin, text)
 			stdin.Close()
 		}
 	})
 	w.must(p.Start())
 	w.wait(p, 0)
+}
+
+func TestStdinFlagWaits(t *testing.T) {
+	w := newWorld(t, say("done"), say("done"))
+	w.runLate("\ufefflate\r\ntext", "run", "--stdin", "task")
 	w.contains(w.lastRequest(), `task\n\nlate\ntext`)
+	id := w.run(0, "sessions", "list", "--json").lastLine().Get("0.id").Str
+	w.runLate("late note", "note", "--stdin", "-m", "see", id)
+	w.runLate("late log", "send", "--stdin", "--wait", "-m", "why", id)
+	w.contains(w.lastRequest(), "late note", "late log")
 }
 
 type writerFunc func([]byte)

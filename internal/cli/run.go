@@ -55,7 +55,7 @@ func (o *runOptions) register(cmd *cobra.Command, settings func(key string) bool
 	flags.StringVar(&o.Dir, "cwd", "", "work in `DIR`")
 	flags.StringVar(&o.feature, "feature", "", "do the plan of the feature `ID` of tenon gov, and record its receipt")
 	flags.StringArrayVar(&o.images, "image", nil, "attach a picture from `FILE`; up to four")
-	flags.BoolVar(&o.stdin, "stdin", false, "wait for the end of stdin, however long it is silent")
+	flags.BoolVar(&o.stdin, "stdin", false, stdinHelp)
 	flags.BoolVar(&o.json, "json", false, "print one JSON event a line")
 	addLive(flags, &o.live)
 	flags.StringVar(&o.Copies.Trace, "trace", "", "at the end, write the session's events to `FILE`")

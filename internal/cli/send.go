@@ -22,13 +22,13 @@ import (
 
 func newSend(sys System) *cobra.Command {
 	var message string
-	var wait bool
+	var wait, stdin bool
 	cmd := &cobra.Command{
 		Use: "send ID...", Short: "Send sessions a message of yours, and wake them", Args: cobra.MinimumNArgs(1),
-		Example: "  tenon send -m 'also update the docs' owqc\n  make 2>&1 | tenon send --wait -m 'why does this fail?' owqc",
+		Example: "  tenon send -m 'also update the docs' owqc\n  make 2>&1 | tenon send --stdin --wait -m 'why does this fail?' owqc",
 	}
 	atSite(sys, cmd, func(site *app.Site, out report, prefixes []string) error {
-		piped, err := readStdin(cmd.Context(), sys, message == "" && !isTerminal(sys.Stdin))
+		piped, err := readStdin(cmd.Context(), sys, stdin || message == "" && !isTerminal(sys.Stdin))
 		p := about(piped, message)
 		if err != nil || strings.TrimSpace(p.Text) == "" {
 			return cmp.Or(err, errors.New("give the message with -m, or pipe it in"))
@@ -37,6 +37,7 @@ func newSend(sys System) *cobra.Command {
 	})
 	cmd.Flags().StringVarP(&message, "message", "m", "", "the `TEXT`; what is piped in is quoted above it")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the end of the turn, and print its final text")
+	cmd.Flags().BoolVar(&stdin, "stdin", false, stdinHelp)
 	return cmd
 }
 
@@ -129,12 +130,13 @@ func await(ctx context.Context, c *chat.Chat, after int, out report) (finished b
 
 func newNote(sys System) *cobra.Command {
 	var note event.Note
+	var stdin bool
 	cmd := &cobra.Command{
 		Use: "note ID...", Short: "Give sessions background for their next turn, and start none", Args: cobra.MinimumNArgs(1),
 		Example: "  tenon note --source ci -m 'main is red' owqc\n  git log -1 | tenon note owqc",
 	}
 	atSite(sys, cmd, func(site *app.Site, out report, prefixes []string) error {
-		piped, err := readStdin(cmd.Context(), sys, note.Text == "" && !isTerminal(sys.Stdin))
+		piped, err := readStdin(cmd.Context(), sys, stdin || note.Text == "" && !isTerminal(sys.Stdin))
 		if note.Text = strings.TrimSpace(note.Text + "\n\n" + piped); err != nil || note.Text == "" {
 			return cmp.Or(err, errors.New("give the note with -m, or pipe it in"))
 		}
@@ -142,6 +144,7 @@ func newNote(sys System) *cobra.Command {
 	})
 	cmd.Flags().StringVarP(&note.Text, "message", "m", "", "the `TEXT`")
 	cmd.Flags().StringVar(&note.Source, "source", "the command line", "the `NAME` of where it comes from")
+	cmd.Flags().BoolVar(&stdin, "stdin", false, stdinHelp)
 	return cmd
 }
 

@@ -18,6 +18,7 @@ const (
 	// often leave one open that will never carry anything.
 	stdinPatience = time.Second
 	maxStdinBytes = 4 << 20
+	stdinHelp     = "wait for the end of stdin, however long it is silent"
 )
 
 // readStdin returns the text that is piped in. Unless wait is set, it skips a
