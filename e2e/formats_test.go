@@ -108,6 +108,20 @@ func TestSampleOfAWorktreesRecord(t *testing.T) {
 	w.contains(w.shell("cat saved.patch"), "+unsaved")
 }
 
+// The sample takes the name of a trial of this run, since that comes from the program's own bytes.
+func TestSampleOfATrial(t *testing.T) {
+	w := sampleWorld(t, call("give_up", `{"reason":"hard"}`))
+	sample, err := filepath.Abs("testdata/formats/1/evaluation")
+	w.must(err)
+	args := []string{"eval", "--json", "--model", "test-model", "--cases", sample + "/case", "--out", w.home + "/out"}
+	w.run(0, args...)
+	w.shell("cp '" + sample + "/trial.json' ~/out/trials/*.json")
+	trial := w.run(0, args...).lastLine().Get("trials.0.[outcome,done,tokens,session]").Raw
+	if trial != `["passed",true,4531,"vlcaunxhxv4m"]` || len(w.server.Requests()) != 1 {
+		t.Errorf("the trial is %s after %d requests", trial, len(w.server.Requests()))
+	}
+}
+
 func TestSamplesOfTheFleet(t *testing.T) {
 	w := sampleWorld(t, say("Nothing to do."))
 	w.restore("home/fleet.yaml", "../../../.config/tenon/fleet.yaml")
