@@ -60,9 +60,8 @@ func soak(t *testing.T, events int, moment time.Duration, branch, drop bool) {
 	out, err := p.StdoutPipe()
 	w.must(err)
 	w.must(p.Start())
-	prompted := false
-	for lines := bufio.NewScanner(out); events > 0 && lines.Scan(); events-- {
-		prompted = prompted || strings.HasPrefix(lines.Text(), `{"kind":"prompt"`)
+	for lines := bufio.NewScanner(out); events > 0 && lines.Scan(); {
+		events--
 	}
 	<-time.After(moment)
 	_, _ = p.Process.Kill(), p.Wait()
@@ -80,12 +79,11 @@ func soak(t *testing.T, events int, moment time.Duration, branch, drop bool) {
 	w.server.Close()
 	w.server = modeltest.NewServer(say("Resumed."))
 	next := []string{"run", "--base-url", w.server.URL, "--no-verify", "go on"}
-	if prompted {
+	if w.shell(`grep -rls '^{"kind":"prompt".*}$' ~/.local/state/tenon/sessions || true`) != "" {
 		next = append(next, "-c")
 	}
 	w.run(0, next...)
-	// A kill during a save leaves its copy, as docs/editing.md says.
-	left := gittest.Sh(t, w.dir, "git fsck --no-dangling 2>&1; git worktree list | sed 1d; git status --porcelain | grep -v 'big.txt$\\|made.txt$\\|.tenon-.*.tmp$'; cat mine.txt; ls '"+w.home+"/.local/state/tenon/worktrees' 2>/dev/null || true")
+	left := gittest.Sh(t, w.dir, "git fsck --no-dangling 2>&1; git worktree list | sed 1d; git status --porcelain | grep -v 'big.txt$\\|made.txt$'; cat mine.txt; ls '"+w.home+"/.local/state/tenon/worktrees' 2>/dev/null || true")
 	if strings.TrimSpace(left) != "?? mine.txt\nuncommitted" {
 		t.Errorf("left:\n%s", left)
 	}

@@ -102,6 +102,7 @@ func Open(ctx context.Context, o Options) (s *session.Session, after int, err er
 		}
 		after = a.log.Last()
 	}
+	a.warn(a.Checkpoints().Sweep(ctx, a.Workspace, a.log)...)
 	a.warn(a.worktrees().Recover(ctx, a.Workspace)...)
 	if err := a.enterBranch(ctx); err != nil {
 		return nil, 0, err

@@ -29,20 +29,20 @@ func (a *assembly) handle(ctx context.Context, command event.Command) (string, e
 	case event.Compact:
 		return "", a.loop.Compact(ctx)
 	case event.Undo:
-		return a.undo(c)
+		return a.undo(ctx, c)
 	case event.Shell:
 		return "", a.runForUser(ctx, c)
 	}
 	return "", fmt.Errorf("a session takes no command %q", command.Kind())
 }
 
-func (a *assembly) undo(u event.Undo) (text string, err error) {
+func (a *assembly) undo(ctx context.Context, u event.Undo) (text string, err error) {
 	var done checkpoint.Report
 	if u.Redo {
 		done, err = a.Checkpoints().Redo(a.log)
 	} else {
 		both := !u.Files && !u.Conversation
-		done, err = a.Checkpoints().Undo(a.log, checkpoint.Request{To: u.To, Files: u.Files || both, Conversation: u.Conversation || both})
+		done, err = a.Checkpoints().Undo(ctx, a.Workspace, a.log, checkpoint.Request{To: u.To, Files: u.Files || both, Conversation: u.Conversation || both})
 	}
 	return strings.Join(done.Details(a.Workspace.Dir), "\n"), err
 }

@@ -19,8 +19,7 @@ type Turn struct {
 	changes  []event.Change
 	commands []string
 	partial  bool
-	// killed is the checkpoint of a command whose end was never recorded.
-	killed *event.Checkpoint
+	killed   *killed
 }
 
 // A Timeline is a session's turns, and which of them are taken back.
@@ -40,7 +39,7 @@ func Fold(events []event.Event) *Timeline {
 			turn = &Turn{Number: b.Turn, Prompt: b.Text}
 			t.Turns, t.undone = append(t.Turns, turn), nil
 		case event.Checkpoint:
-			turn.killed = &b
+			turn.killed = &killed{b.Manifest, e.Time}
 		case event.Changed:
 			turn.changes, turn.partial, turn.killed = append(turn.changes, b.Files...), turn.partial || b.Partial, nil
 			if b.Command != "" && !slices.Contains(turn.commands, b.Command) {

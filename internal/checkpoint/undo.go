@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -73,7 +74,8 @@ type Left struct {
 }
 
 // Undo takes turns of an idle session back. It never overwrites what someone else changed.
-func (s Store) Undo(log *journal.Log, r Request) (Report, error) {
+// Git is run as it is in w.
+func (s Store) Undo(ctx context.Context, w *workspace.Workspace, log *journal.Log, r Request) (Report, error) {
 	for _, e := range log.Events() {
 		if b, ok := e.Body.(event.Branch); ok {
 			return Report{}, fmt.Errorf("each turn is a commit on the branch %s, so use git to take one back", b.Name)
@@ -102,20 +104,9 @@ func (s Store) Undo(log *journal.Log, r Request) (Report, error) {
 			changes = slices.Concat(changes, turn.changes, s.atStake(turn.killed))
 		}
 	}
-	return s.takeBack(log, report, changes)
-}
-
-// atStake stands in for the unknown changes of a command that was killed: it may
-// have deleted any uncommitted file. Those that are gone are then brought back, and
-// those that differ are reported, as the user may have changed them since.
-func (s Store) atStake(killed *event.Checkpoint) (changes []event.Change) {
-	if killed == nil {
-		return nil
-	}
-	for path, file := range s.manifest(killed.Manifest) {
-		changes = append(changes, event.Change{Path: path, Before: file})
-	}
-	return changes
+	report, err := s.takeBack(log, report, changes)
+	s.nameSuspects(ctx, w, log, standing, &report)
+	return report, err
 }
 
 // Redo takes the latest undo back, unless a turn has begun since.

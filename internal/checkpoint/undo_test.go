@@ -25,6 +25,7 @@ type bench struct {
 	gittest.T
 	*Tracker
 	test  *testing.T
+	w     *workspace.Workspace
 	dir   string
 	turns int
 }
@@ -41,7 +42,7 @@ func newBench(test *testing.T, t gittest.T, setup string) *bench {
 	for made := time.Now(); time.Since(made) < 25*time.Millisecond; {
 		_ = w.Watch(func(string, []byte) error { return nil }).Mark(test.Context())
 	}
-	return &bench{t, &Tracker{Log: log, Store: store, Watcher: w.Watch(store.Keep), Busy: func() bool { return false }}, test, dir, 0}
+	return &bench{t, &Tracker{Log: log, Store: store, Watcher: w.Watch(store.Keep), Busy: func() bool { return false }}, test, w, dir, 0}
 }
 
 func (b *bench) must(err error) {
@@ -67,7 +68,7 @@ func (b *bench) command(script string) {
 func (b *bench) user(script string) string { return gittest.Sh(b, b.dir, script) }
 
 func (b *bench) undo(to int) Report {
-	report, err := b.Store.Undo(b.Log, Request{To: to, Files: true, Conversation: true})
+	report, err := b.Store.Undo(b.test.Context(), b.w, b.Log, Request{To: to, Files: true, Conversation: true})
 	b.must(err)
 	return report
 }
@@ -171,7 +172,7 @@ func TestOnlyTheSessionsChangesGo(t *testing.T) {
 	if len(report.Left) != 2 || b.user("cat "+report.Left[1].Copy) != "0" {
 		t.Errorf("left: %+v", report.Left)
 	}
-	if _, err := b.Store.Undo(b.Log, Request{To: LastTurn, Files: true}); !errors.Is(err, ErrNothing) {
+	if _, err := b.Store.Undo(t.Context(), b.w, b.Log, Request{To: LastTurn, Files: true}); !errors.Is(err, ErrNothing) {
 		t.Errorf("a second undo: %v", err)
 	}
 }

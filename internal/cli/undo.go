@@ -34,7 +34,7 @@ func newUndo(sys System) *cobra.Command {
 		} else if o.request.To < 0 {
 			return errors.New("--to takes the number of a turn, or 0 for the start; see tenon undo --list")
 		}
-		return o.run(site, out)
+		return o.run(cmd.Context(), site, out)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&o.session, "session", "", "the session whose `ID` starts so (default: this folder's latest)")
@@ -61,7 +61,7 @@ func findSession(site *app.Site, id string) (journal.Store, string, error) {
 	return store, id, nil
 }
 
-func (o undoOptions) run(site *app.Site, out report) error {
+func (o undoOptions) run(ctx context.Context, site *app.Site, out report) error {
 	store, id, err := findSession(site, o.session)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (o undoOptions) run(site *app.Site, out report) error {
 		return listTurns(store, id, out)
 	}
 	if reader, err := store.Reader(id); err == nil {
-		site.Registry().Release(context.Background(), reader.ID)
+		site.Registry().Release(ctx, reader.ID)
 	}
 	log, damage, err := store.Open(id)
 	if err != nil {
@@ -80,6 +80,9 @@ func (o undoOptions) run(site *app.Site, out report) error {
 	if damage != "" {
 		out.warn("%s", damage)
 	}
+	for _, note := range site.Checkpoints().Sweep(ctx, site.Workspace, log) {
+		out.warn("%s", note)
+	}
 	if !o.request.Files && !o.request.Conversation {
 		o.request.Files, o.request.Conversation = true, true
 	}
@@ -87,7 +90,7 @@ func (o undoOptions) run(site *app.Site, out report) error {
 	if o.redo {
 		done, err = site.Checkpoints().Redo(log)
 	} else {
-		done, err = site.Checkpoints().Undo(log, o.request)
+		done, err = site.Checkpoints().Undo(ctx, site.Workspace, log, o.request)
 	}
 	if err != nil {
 		reportError(out.System, out.json, fmt.Sprintf("%v in session %s", err, log.ID))

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -116,6 +117,16 @@ func createBeside(path string, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(nameBeside(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 }
 
+const tempPrefix, tempSuffix = ".tenon-", ".tmp"
+
 func nameBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".tenon-"+rand.Text()+".tmp")
+	return filepath.Join(filepath.Dir(path), tempPrefix+rand.Text()+tempSuffix)
+}
+
+// IsTemp reports whether a path is named as the files are that last only while a save does.
+func IsTemp(path string) bool {
+	const randomLetters = 26
+	rest, starts := strings.CutPrefix(filepath.Base(path), tempPrefix)
+	random, ends := strings.CutSuffix(rest, tempSuffix)
+	return starts && ends && len(random) >= randomLetters && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
 }

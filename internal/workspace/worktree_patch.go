@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tenon/internal/textfile"
 )
 
 // Snapshot stores the working files that git does not ignore as a tree, and returns its
@@ -41,7 +43,8 @@ func (w *Workspace) withSnapshot(ctx context.Context, leaveOut []string, use fun
 	return use(call, tree)
 }
 
-// store stages the working files. Those of an untracked repository count as plain files.
+// store stages the working files. Those of an untracked repository count as plain files,
+// and what a killed save left does not count.
 func (w *Workspace) store(ctx context.Context, call gitCall, leaveOut []string) error {
 	paths, err := w.differing(ctx, call)
 	if err != nil {
@@ -61,7 +64,7 @@ func (w *Workspace) store(ctx context.Context, call gitCall, leaveOut []string) 
 			files = append(files, path+name)
 		}
 	}
-	files = slices.DeleteFunc(files, func(name string) bool { return below(leaveOut, name) })
+	files = slices.DeleteFunc(files, func(name string) bool { return below(leaveOut, name) || textfile.IsTemp(name) })
 	if err := w.updateIndex(ctx, call, files, "--add", "--remove", "--replace"); err != nil || len(leaveOut) == 0 {
 		return err
 	}
