@@ -141,13 +141,14 @@ func (c *Chat) follow(ctx context.Context, reader *journal.Reader) {
 		}
 		// A process that does not share the session shows only by its lock. That is looked at
 		// first, so that a turn which ends meanwhile does not seem cut short.
+		after := c.Last()
 		held := mayBeHeld && reader.Held()
 		var grown bool
 		if grown, mayBeHeld = c.read(reader); grown {
 			continue
 		}
-		if ctx.Err() == nil {
-			c.show(event.Live{Busy: held && mayBeHeld}, false)
+		if ctx.Err() != nil || !c.show(event.Live{Busy: held && mayBeHeld}, after, false) {
+			continue
 		}
 		c.mu.Lock()
 		c.inTurn, mayBeHeld = c.inTurn && held, mayBeHeld && held
@@ -168,18 +169,23 @@ func (c *Chat) stream(ctx context.Context, live conn, reader *journal.Reader) {
 		if state, ok := e.Body.(event.Live); !ok {
 			c.publish(reader, e)
 			after = e.Seq
-		} else if after >= c.Last() {
-			c.show(state, true)
+		} else {
+			c.show(state, after, true)
 		}
 	}
 }
 
-func (c *Chat) show(live event.Live, connected bool) {
+// show takes in the state that held after an event, unless CatchUp has found a later one meanwhile.
+func (c *Chat) show(live event.Live, after int, connected bool) (taken bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if after < c.last() {
+		return false
+	}
 	c.liveIsNew, c.next.Recap = c.liveIsNew || live != c.live || c.recapDue || c.inTurn, c.next.Recap || c.recapDue
 	c.live, c.connected, c.recapDue = live, connected, false
 	signal(c.news)
+	return true
 }
 
 // CatchUp takes in what a command has just recorded, so that the next one builds on it.

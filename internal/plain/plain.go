@@ -59,11 +59,11 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &screen{Options: o, chat: c, t: &transcript.Transcript{}}
-	lines, updates, done := readLines(o.In), follow(ctx, c), make(chan submitted)
+	lines, done := readLines(o.In), make(chan submitted)
 	status := c.Status()
 	s.print(fmt.Sprintf("Tenon in %s, mode %s. /help lists the commands, and Ctrl-D leaves.", status.Dir, status.Mode))
 	if c.ID() != "" {
-		s.catchUp(updates)
+		s.catchUp(ctx)
 	}
 	s.submit(ctx, o.Prompt, o.Images, done)
 	for leaving := false; ; {
@@ -72,8 +72,8 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 			input = nil
 		}
 		select {
-		case u := <-updates:
-			s.update(u)
+		case <-c.News():
+			s.update(c.Pending())
 		case line, open := <-input:
 			if leaving = false; !open {
 				s.print(c.Farewell())
@@ -81,6 +81,7 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 			}
 			s.enter(ctx, line, done)
 		case result := <-done:
+			s.update(c.Pending()) // if the line has started a turn, the next must wait for that
 			if s.finish(result); result.Leave && result.err == nil {
 				return nil
 			}
@@ -117,19 +118,6 @@ func readLines(in io.Reader) <-chan string {
 		}
 	}()
 	return lines
-}
-
-func follow(ctx context.Context, c *chat.Chat) <-chan chat.Update {
-	updates := make(chan chat.Update)
-	go func() {
-		for u, err := c.Next(ctx); err == nil; u, err = c.Next(ctx) {
-			select {
-			case updates <- u:
-			case <-ctx.Done():
-			}
-		}
-	}()
-	return updates
 }
 
 func (s *screen) print(text string) {
@@ -195,8 +183,8 @@ func (s *screen) wasTyped(text string) bool {
 }
 
 // catchUp prints the end of the past, and the recap.
-func (s *screen) catchUp(updates <-chan chat.Update) {
-	for u := range updates {
+func (s *screen) catchUp(ctx context.Context) {
+	for u, err := s.chat.Next(ctx); err == nil; u, err = s.chat.Next(ctx) {
 		for _, e := range u.Events {
 			s.t.Apply(e)
 		}
