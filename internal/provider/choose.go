@@ -152,12 +152,17 @@ func (c connector) probe(ctx context.Context) (running []*target, tried []string
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var wg sync.WaitGroup
-	for _, t := range candidates {
+	failures := make([]error, len(candidates)) // most addresses have no server
+	for i, t := range candidates {
 		tried = append(tried, t.url.Host)
-		wg.Go(func() { _ = t.list(ctx) }) // most addresses have no server
+		wg.Go(func() { failures[i] = t.list(ctx) })
 	}
 	wg.Wait()
-	return slices.DeleteFunc(candidates, func(t *target) bool { return !t.listed }), tried, nil
+	running = slices.DeleteFunc(candidates, func(t *target) bool { return !t.listed })
+	if i := slices.IndexFunc(failures, isLoading); i >= 0 && len(running) == 0 {
+		err = failures[i]
+	}
+	return running, tried, err
 }
 
 // local picks the server that has the model, or else any model.

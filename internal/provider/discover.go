@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -45,6 +46,9 @@ func (t *target) discover(ctx context.Context) (served, error) {
 		if id := cmp.Or(t.Model, t.preset.model); id != "" {
 			return served{id: id}, nil
 		}
+		if isLoading(err) {
+			return served{}, err
+		}
 		return served{}, fmt.Errorf("set --model, since the server does not list its models: %w", err)
 	}
 	if t.preset.name == "ollama" || t.api() == apiOllama {
@@ -52,9 +56,27 @@ func (t *target) discover(ctx context.Context) (served, error) {
 	}
 	m, err := t.pick()
 	if err == nil && m.window == 0 && t.preset.name == "llamacpp" {
-		m.window = int(t.ask(ctx, "props").Get("default_generation_settings.n_ctx").Int())
+		m.window = t.llamaWindow(ctx, m.id)
 	}
 	return m, err
+}
+
+// isLoading recognises llama.cpp's answer to every request until it has read its model.
+func isLoading(err error) bool {
+	failure, ok := errors.AsType[*model.Error](err)
+	return ok && failure.Kind == model.Overloaded && failure.Detail == "Loading model"
+}
+
+// llamaWindow returns zero if a router has not loaded the model, and does not make it.
+func (t *target) llamaWindow(ctx context.Context, id string) int {
+	e, address := t.endpoint(), *t.url
+	query := address.Query()
+	query.Set("model", id)
+	query.Set("autoload", "false")
+	address.RawQuery = query.Encode()
+	e.BaseURL = apiBase(&address, apiOllama)
+	doc, _ := wire.Fetch(ctx, e, "props", nil, nil)
+	return int(doc.Get("default_generation_settings.n_ctx").Int())
 }
 
 // list learns the server's models, and its kind if that is not known. It fails
@@ -168,6 +190,12 @@ func readModels(doc gjson.Result) []served {
 		}
 		for _, field := range []string{"meta.n_ctx", "loaded_context_length", "max_model_len", "context_length", "context_window", "max_input_tokens"} {
 			m.window = cmp.Or(m.window, int(entry.Get(field).Int()))
+		}
+		if entry.Get("owned_by").Str == "llamacpp" && !entry.Get("meta.n_ctx").Exists() {
+			m.window, m.trained = 0, m.window // a router's context_length is the model's own, whatever --ctx-size says
+		}
+		if makes := entry.Get("architecture.output_modalities"); makes.IsArray() && !makes.Get(`#(=="text")`).Exists() {
+			m.unfit = true
 		}
 		models = append(models, m)
 	}

@@ -35,7 +35,11 @@ func TestKindModelAndWindowAreDiscovered(t *testing.T) {
 	for want, docs := range map[string]docs{
 		"llamacpp chat m 16384 0": {"/v1/models": list(`{"id":"m","owned_by":"llamacpp","meta":{"n_ctx_train":99999}}`),
 			"/props": `{"default_generation_settings":{"n_ctx":16384}}`},
-		"vllm chat m 40960 0": {"/v1/models": list(`{"id":"m","owned_by":"vllm","max_model_len":40960}`)},
+		"llamacpp chat idle 32768 1": {"/v1/models": list(`{"id":"judge","owned_by":"llamacpp","architecture":{"output_modalities":["decisions"]}},` +
+			`{"id":"idle","owned_by":"llamacpp","context_length":262144,"architecture":{"output_modalities":["text"]}}`)},
+		"llamacpp chat short 8192 1": {"/v1/models": list(`{"id":"short","owned_by":"llamacpp","context_length":8192}`)},
+		"llamacpp chat hot 16384 0":  {"/v1/models": list(`{"id":"hot","owned_by":"llamacpp","context_length":262144,"meta":{"n_ctx":16384}}`)},
+		"vllm chat m 40960 0":        {"/v1/models": list(`{"id":"m","owned_by":"vllm","max_model_len":40960}`)},
 		"omlx chat m 65536 0": {"/v1/models": list(`{"id":"idle","owned_by":"omlx"},{"id":"voice"},{"id":"m"}`),
 			"/v1/models/status": `{"models":[{"id":"voice","loaded":true,"model_type":"audio_tts"},{"id":"m","loaded":true,"max_context_window":65536}]}`},
 		"lmstudio chat hot 4096 1": {"/v1/models": list(`{"id":"e","owned_by":"organization_owner"}`),
@@ -50,6 +54,27 @@ func TestKindModelAndWindowAreDiscovered(t *testing.T) {
 		}
 		if !strings.HasSuffix(brief(conn), want) || !conn.Loopback {
 			t.Errorf("got %s, want %s", brief(conn), want)
+		}
+	}
+}
+
+func TestRouterIsAskedAboutAnAliasAndLoadsNothing(t *testing.T) {
+	router := newSite(t, docs{"/v1/models": list(`{"id":"a","owned_by":"llamacpp"},{"id":"b"}`), "/props": `{}`})
+	_, err := connect(t, config.Settings{BaseURL: router.URL, Model: "alias"}, nil)
+	if err != nil || !strings.Contains(router.requests(), "/props?autoload=false&model=alias") {
+		t.Errorf("got %v after %s", err, router.requests())
+	}
+}
+
+func TestServerThatIsStillLoadingIsSaidToBe(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":{"message":"Loading model","type":"unavailable_error","code":503}}`, http.StatusServiceUnavailable)
+	}))
+	defer server.Close()
+	for _, s := range []config.Settings{{}, {BaseURL: server.URL}} {
+		_, err := connect(t, s, map[string]string{"llamacpp": server.URL})
+		if got := fmt.Sprint(err); !strings.HasSuffix(got, "Loading model; try again later") || strings.Contains(got, "--model") {
+			t.Errorf("got %s", got)
 		}
 	}
 }

@@ -50,6 +50,7 @@ func (t *target) window(given int, m served) int {
 	if t.local() {
 		guess = localGuess
 	}
+	guess = min(guess, cmp.Or(m.trained, guess))
 	t.warn("the context window of %s is unknown; assuming %d tokens (set --context-window)", t.Model, guess)
 	return guess
 }
