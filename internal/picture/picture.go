@@ -39,7 +39,8 @@ type Picture struct {
 
 // Fit returns the image in data, upright and scaled down if need be. It decodes even a
 // small one, since a provider would reject every later request over a damaged image. Of
-// a GIF only the first frame is kept, since not all providers take animations.
+// a GIF only the first frame is kept, since not all providers take animations. WebP
+// is converted, since llama.cpp cannot decode it by itself.
 func Fit(data []byte) (Picture, error) {
 	data = dropDamagedExtras(data)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
@@ -59,7 +60,7 @@ func Fit(data []byte) (Picture, error) {
 	}
 	original := img.Bounds().Size()
 	size, turn := fitted(original), orientationOf(data)
-	if size != original || len(data) > MaxBytes || format == "gif" || turn != (orientation{}) {
+	if size != original || len(data) > MaxBytes || format == "gif" || format == "webp" || turn != (orientation{}) {
 		data, format, err = encode(turn.upright(scale(img, size)), format)
 	}
 	return Picture{model.Image{MediaType: "image/" + format, Data: data}, turn.shown(size), turn.shown(original)}, err

@@ -53,7 +53,7 @@ func TestFit(t *testing.T) {
 	}{
 		{"small PNG", encode(t, "png", blank(9, 5)), "png", image.Pt(9, 5), true},
 		{"small JPEG", encode(t, "jpeg", blank(9, 5)), "jpeg", image.Pt(9, 5), true},
-		{"WebP", []byte(onePixelWebP), "webp", image.Pt(1, 1), true},
+		{"WebP", []byte(onePixelWebP), "png", image.Pt(1, 1), false},
 		{"GIF", encode(t, "gif", blank(9, 5)), "png", image.Pt(9, 5), false},
 		{"tall JPEG", encode(t, "jpeg", blank(100, 3136)), "jpeg", image.Pt(50, 1568), false},
 		{"sliver", encode(t, "png", blank(9000, 1)), "png", image.Pt(1568, 1), false},
