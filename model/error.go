@@ -21,6 +21,7 @@ const (
 	Silent      Failure = "went silent"
 	TooLong     Failure = "finds the request too long for the model"
 	BadImage    Failure = "refused an image"
+	ManyImages  Failure = "takes fewer images in one request"
 	NoImages    Failure = "takes no images for this model"
 	NoTools     Failure = "takes no tools for this model"
 	NotFound    Failure = "does not know the model or the address"

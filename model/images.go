@@ -40,14 +40,18 @@ func (m *imageNotes) Stream(ctx context.Context, req Request, emit func(Delta)) 
 }
 
 // leaveOut gives up the images that may have caused a failure, and reports
-// whether there were any. The newest go first, since the rest have passed before.
+// whether there were any.
 func (m *imageNotes) leaveOut(messages []*Message, failure *Error) bool {
+	last := max(len(messages)-1, 0)
 	switch {
 	case failure.Kind == NoImages:
 		m.blind.Store(true)
 		return m.notes.add(messages)
-	case failure.Kind == BadImage, failure.Status == http.StatusRequestEntityTooLarge:
-		return m.notes.add(messages[max(len(messages)-1, 0):]) || m.notes.add(messages)
+	case failure.Kind == BadImage: // the rest have passed before
+		return m.notes.add(messages[last:]) || m.notes.add(messages)
+	case failure.Kind == ManyImages, failure.Status == http.StatusRequestEntityTooLarge:
+		// The old ones go first, or no later image would ever be seen.
+		return m.notes.add(messages[:last]) || m.notes.add(messages)
 	}
 	return false
 }

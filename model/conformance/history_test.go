@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/base64"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -201,6 +202,45 @@ func TestRefusedImageBecomesANote(t *testing.T) {
 			c.Errorf("sent %s", sent)
 		}
 	}, busy, refusal(400, "image exceeds 5 MB maximum"), reply{Text: "ok"})
+}
+
+func TestOldImagesMakeRoomForNewOnes(t *testing.T) {
+	old, oldData := picture("an old picture")
+	fresh, freshData := picture("a fresh picture")
+	for _, full := range []reply{
+		refusal(400, "Too much media: 0 document pages + 102 images > 100"),
+		refusal(400, "At most 1 image(s) may be provided in one prompt."),
+		refusal(400, "Exceeded maximum number of images (50) allowed in the request."),
+		refusal(400, "Total number of images exceeds the maximum allowed of 8."),
+		refusal(400, "Too many images provided. This model supports up to 5 images"),
+		refusal(413, "Request exceeds the maximum size"),
+	} {
+		each(t, func(c *talk) {
+			c.Messages[0] = user("", old)
+			c.step(fresh)
+			c.step()
+			if sent := c.goOn().Raw; strings.Contains(sent, oldData) || !strings.Contains(sent, freshData) {
+				c.Errorf("sent %s", sent)
+			}
+		}, busy, full, reply{Text: "ok"})
+	}
+}
+
+func TestCallsGetIDsThatMistralTakes(t *testing.T) {
+	for _, no := range []reply{
+		refusal(400, "Tool call id was toolu_01 but must be a-z, A-Z, 0-9, with a length of 9."),
+		refusal(500, "Jinja Exception: Tool call IDs should be alphanumeric strings with length 9!"),
+	} {
+		c := start(t, chat, reply{Calls: calls("read", "")}, no, reply{Text: "ok"})
+		c.endpoint.Local = true
+		c.step()
+		c.step()
+		sent := c.goOn()
+		id := sent.Get("messages.2.tool_calls.0.id").Str
+		if !regexp.MustCompile(`^[a-zA-Z0-9]{9}$`).MatchString(id) || sent.Get("messages.3.tool_call_id").Str != id {
+			t.Errorf("sent %s", sent.Raw)
+		}
+	}
 }
 
 func TestImageMovesOutOfAResultThatCannotHoldIt(t *testing.T) {

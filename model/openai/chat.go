@@ -101,7 +101,7 @@ func (c chat) items(t wire.Turn, o *wire.Options) []wire.Object {
 	}
 	var messages []wire.Object
 	for _, p := range t.Of(model.Result) {
-		messages = append(messages, wire.Object{"role": "tool", "tool_call_id": shortID(p.ID, maxChatID), "content": p.Text})
+		messages = append(messages, wire.Object{"role": "tool", "tool_call_id": chatID(p.ID, o), "content": p.Text})
 	}
 	if loose := t.Loose(); loose.Text != "" || len(loose.Images) > 0 {
 		// Mistral's templates take no user message straight after a result.
@@ -114,6 +114,14 @@ func (c chat) items(t wire.Turn, o *wire.Options) []wire.Object {
 		endPrefix(messages[len(messages)-1], o)
 	}
 	return messages
+}
+
+// chatID gives a call an id that Mistral's service and templates take, once they have asked for one.
+func chatID(id string, o *wire.Options) string {
+	if !o.Use("the id of a call", "with a length of 9", "strings with length 9") {
+		return wire.StandIn(id)
+	}
+	return shortID(id, maxChatID)
 }
 
 // chatContent is a plain string where it can be, since not every server takes a list.
@@ -160,7 +168,7 @@ func (c chat) calls(t wire.Turn, o *wire.Options) []wire.Object {
 	for i, p := range t.Calls() {
 		call := wire.Object{
 			"type":     "function",
-			"id":       shortID(p.ID, maxChatID),
+			"id":       chatID(p.ID, o),
 			"function": wire.Object{"name": p.Name, "arguments": p.Args},
 		}
 		if p.Native != nil {

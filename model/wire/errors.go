@@ -111,6 +111,8 @@ func failure(status int, text string) model.Failure {
 	case has("image input", "support image", "support vision", "multimodal", "image_url is only supported",
 		"unknown variant `image_url`"):
 		return model.NoImages
+	case has("too much media", "too many images", "maximum number of images", "number of images exceeds", "image(s) may be provided"):
+		return model.ManyImages
 	case has("image") && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity ||
 		has("invalid_image", "image_too", `"image_`, "_image_", `_image"`, "image: ", "decode image", "load image", "process image")):
 		return model.BadImage

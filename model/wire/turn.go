@@ -2,8 +2,8 @@ package wire
 
 import (
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -76,10 +76,11 @@ func (t Turn) Loose() model.Part {
 }
 
 // StandIn returns an id that every provider takes, for one that some provider
-// does not. The same id always gets the same stand-in.
+// does not. The same id always gets the same stand-in. Mistral is the strictest:
+// it takes nine letters and digits.
 func StandIn(id string) string {
 	sum := sha256.Sum256([]byte(id))
-	return "call_" + hex.EncodeToString(sum[:12])
+	return base32.StdEncoding.EncodeToString(sum[:])[:9]
 }
 
 // DataURL returns the image as a URL.
