@@ -7,9 +7,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"tenon/event"
+	"tenon/internal/linediff"
 	"tenon/internal/textfile"
 )
 
@@ -45,7 +44,7 @@ func (s Store) Diff(name string, c event.Change) string {
 		none := strings.Repeat("0", 40) // without this line, git apply passes over the file in silence
 		return header + fmt.Sprintf("index %s..%s\nBinary files %s and %s differ\n", cmp.Or(c.Before.ID, none), cmp.Or(c.After.ID, none), from, to)
 	}
-	return header + udiff.Unified(from, to, before, after)
+	return header + linediff.Unified(from, to, before, after)
 }
 
 // patchText keeps a UTF-8 byte order mark, without which the first line would not apply.

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"tenon/internal/clip"
+	"tenon/internal/linediff"
 	"tenon/internal/memory/anchor"
 )
 
@@ -122,7 +121,7 @@ func (c *checker) span(s *Span) (change string) {
 	if now == "" || now == string(s.Text) {
 		return fmt.Sprintf("%s is no longer there", s)
 	}
-	_, diff, _ := strings.Cut(udiff.Unified("", "", string(s.Text), now), "@@\n")
+	_, diff, _ := strings.Cut(linediff.Unified("", "", string(s.Text), now), "@@\n")
 	const shownBytes = 1_200
 	return fmt.Sprintf("%s has changed, near line %d:\n%s", s, from, clip.Output([]byte(diff), shownBytes, false))
 }

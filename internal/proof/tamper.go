@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
+	"tenon/internal/linediff"
 )
 
 // A judge says how a file's change weakens or alters tests, or returns "". A text is ""
@@ -62,7 +62,7 @@ func lines(text string) (all []string) {
 // compare returns the lines that are gone, and the runs of lines that are new.
 func compare(before, after string) (removed []string, added [][]string) {
 	before, after = strings.Join(append(lines(before), ""), "\n"), strings.Join(append(lines(after), ""), "\n")
-	for _, edit := range udiff.Lines(before, after) {
+	for _, edit := range linediff.Edits(before, after) {
 		removed = append(removed, lines(before[edit.Start:edit.End])...)
 		if run := lines(edit.New); len(run) > 0 {
 			added = append(added, run)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"tenon/internal/linediff"
 )
 
 // Diff returns a unified diff between two states of the file name.
@@ -15,7 +15,7 @@ func Diff(name string, was, now State) string {
 	if err != nil || errToo != nil {
 		return fmt.Sprintf("Binary files %s and %s differ\n", from, to)
 	}
-	return udiff.Unified(from, to, before, after)
+	return linediff.Unified(from, to, before, after)
 }
 
 func (s State) label(side, name string) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"tenon/internal/linediff"
 	"tenon/internal/textfile"
 )
 
@@ -39,7 +40,7 @@ func merge(base, mine, theirs []byte) ([]byte, error) {
 	if !okBase || !okMine || !okTheirs {
 		return nil, errConflict
 	}
-	edits := slices.Concat(udiff.Lines(baseText, myText), udiff.Lines(baseText, theirText))
+	edits := slices.Concat(linediff.Edits(baseText, myText), linediff.Edits(baseText, theirText))
 	slices.SortFunc(edits, func(a, b udiff.Edit) int { return cmp.Compare(a.Start, b.Start) })
 	edits = slices.Compact(edits) // what both have done
 	for i := 1; i < len(edits); i++ {
