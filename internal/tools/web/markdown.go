@@ -13,6 +13,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 )
 
@@ -40,9 +41,18 @@ func read(response *http.Response) (string, error) {
 		encoding, _ = charset.Lookup("utf-8")
 	}
 	if data, err = encoding.NewDecoder().Bytes(data); err == nil && isHTML {
-		data, err = markdown().ConvertReader(bytes.NewReader(data), converter.WithDomain(response.Request.URL.String()))
+		data, err = convert(data, response.Request.URL.String())
 	}
 	return cmp.Or(strings.Trim(string(data), "\ufeff\r\n"), "[the page has no text; it may need JavaScript]") + note, err
+}
+
+func convert(page []byte, address string) ([]byte, error) {
+	doc, err := html.Parse(bytes.NewReader(page))
+	if err != nil {
+		return nil, fmt.Errorf("the page cannot be read (%w); download it with sh if you need it", err)
+	}
+	simplify(doc, 0, maxCells)
+	return markdown().ConvertNode(doc, converter.WithDomain(address))
 }
 
 func markdown() *converter.Converter {
