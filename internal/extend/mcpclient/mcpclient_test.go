@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/zalando/go-keyring"
 	"golang.org/x/oauth2"
@@ -110,12 +112,44 @@ func TestOnlyARefusedRenewalAsksForALogin(t *testing.T) {
 			_, _ = io.WriteString(w, "no")
 		}))
 		defer issuer.Close()
-		l := &login{server: &server{Config: Config{Name: "s"}, options: &Options{Keys: keys, Secrets: &secret.Redactor{}}}}
+		l := &login{server: &server{Config: Config{Name: "s"}, options: &Options{Cache: t.TempDir(), Keys: keys, Secrets: &secret.Redactor{}}}}
 		if err := l.save(grant{Token: &oauth2.Token{RefreshToken: "made-up"}, TokenURL: issuer.URL}); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := l.Token(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("HTTP %d gives %v", status, err)
 		}
+	}
+}
+
+func TestSessionsSpendARefreshTokenOnce(t *testing.T) {
+	keyring.MockInit()
+	keys, err := keystore.Open(filepath.Join(t.TempDir(), "keys.json"), func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &server{Config: Config{Name: "s"}, options: &Options{Cache: t.TempDir(), Keys: keys, Secrets: &secret.Redactor{}}}
+	first, second := &login{server: s}, &login{server: s}
+	var renewals atomic.Int32
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		lock := flock.New(second.lockPath())
+		defer lock.Close()
+		if free, _ := lock.TryLock(); free {
+			t.Error("another session could renew meanwhile")
+		}
+		renewals.Add(1)
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"access_token":"made-up-access","refresh_token":"made-up-next","expires_in":3600}`)
+	}))
+	defer issuer.Close()
+	if err := first.save(grant{Token: &oauth2.Token{RefreshToken: "made-up"}, TokenURL: issuer.URL}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := first.Token(); err != nil {
+		t.Fatal(err)
+	}
+	// The second has seen the old token too, and has waited its turn.
+	if token, err := second.renewOnce((*oauth2.Token).Valid); err != nil || token.AccessToken != "made-up-access" || renewals.Load() != 1 {
+		t.Errorf("got %v, %v after %d renewals", token, err, renewals.Load())
 	}
 }

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gofrs/flock"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -99,7 +102,7 @@ func (l *login) Token() (*oauth2.Token, error) {
 	if l.token = nil; g.Token == nil || g.Token.RefreshToken == "" {
 		return nil, nil
 	}
-	l.token, err = l.renew(g)
+	l.token, err = l.renewOnce(usable)
 	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
 	if !refused {
 		return l.token, err
@@ -107,6 +110,25 @@ func (l *login) Token() (*oauth2.Token, error) {
 		return nil, fmt.Errorf("its login cannot be renewed just now (HTTP %d); try again later", code)
 	}
 	return nil, loginNeeded{l.server.Name, "its login has run out"}
+}
+
+// renewOnce takes turns with other processes. A refresh token is often good for one use, and
+// a server that sees it twice may end the login.
+func (l *login) renewOnce(usable func(*oauth2.Token) bool) (*oauth2.Token, error) {
+	lock := flock.New(l.lockPath())
+	if err := errors.Join(os.MkdirAll(l.server.options.Cache, 0o700), lock.Lock()); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	g, err := l.load()
+	if err != nil || g.Token == nil || usable(g.Token) {
+		return g.Token, err
+	}
+	return l.renew(g)
+}
+
+func (l *login) lockPath() string {
+	return filepath.Join(l.server.options.Cache, strings.ToLower(l.key())+".lock")
 }
 
 // renew names the resource, as the protocol demands and oauth2.Config cannot.
