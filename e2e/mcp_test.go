@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bufio"
 	"fmt"
 	"net/url"
 	"os"
@@ -176,11 +177,36 @@ func TestMCPAnswersEveryLine(t *testing.T) {
 	p.Stdin = strings.NewReader("\ufeff" + strings.Join([]string{
 		`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}}`,
 		`{"jsonrpc": "2.0", "method": "notifications/initialized"}`, "", "no JSON", `{"a": 1}`,
+		`[]`, `[{"jsonrpc": "2.0", "id": 3, "method": "ping"}]`, strings.Repeat("a", 17<<20),
 		`{"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": {"name": "forget"}}`,
 		`{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "remember", "arguments": ` + retryClaim + `}}`,
 	}, "\r\n"))
 	w.must(p.Start())
-	w.contains(w.wait(p, 0).stdout.String(), "-32700", "-32600", "unknown tool", "Created retries")
+	w.contains(w.wait(p, 0).stdout.String(), "-32700", "-32600", "has no batches", "longer than 16 MiB", "unknown tool", "Created retries")
+}
+
+func TestMCPTakesBatchesFromAnOlderClient(t *testing.T) {
+	w := newWorld(t)
+	p := w.command("mcp", "serve", "--dir", w.repository())
+	p.Stdin, p.Stdout = nil, nil
+	in, err := p.StdinPipe()
+	w.must(err)
+	out, err := p.StdoutPipe()
+	w.must(err)
+	w.must(p.Start())
+	answers := bufio.NewReader(out)
+	const ping = `{"jsonrpc": "2.0", "id": 2, "method": "ping"}`
+	for _, step := range [][2]string{
+		{`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}}`, "2025-03-26"},
+		{`[]`, "-32600"}, {`[1]`, "-32600"}, {"[" + ping + "," + ping + "]", "-32600"},
+		{"[" + ping + "]", `[{"jsonrpc":"2.0","id":2,"result"`}, {ping, `"id":2,"result"`},
+	} {
+		fmt.Fprintln(in, step[0])
+		answer, _ := answers.ReadString('\n')
+		w.contains(answer, step[1])
+	}
+	w.must(in.Close())
+	w.wait(p, 0)
 }
 
 func TestMCPBinding(t *testing.T) {
