@@ -9,6 +9,7 @@ import (
 
 	"tenon/internal/app"
 	"tenon/internal/sandbox"
+	"tenon/internal/workspace"
 )
 
 // A finding is one line of the doctor's report.
@@ -63,8 +64,8 @@ func examine(ctx context.Context, site *app.Site) []finding {
 		_, settingsErr = site.Policy()
 	}
 	git := finding{Name: "git", Detail: "git does not run; install it, or receipts have no tree id and nothing is ignored"}
-	if version := site.Workspace.GitVersion(); version != "" {
-		git = check("git", version, nil)
+	if version, err := workspace.GitVersion(); version != "" {
+		git = check("git", version, err)
 	}
 	shell, shellErr := sandbox.Shell()
 	backend, sandboxErr := sandbox.Detect(ctx, site.Getenv)

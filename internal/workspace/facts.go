@@ -66,6 +66,3 @@ func (w *Workspace) Ignored(path string) bool { return w.ignores(context.Backgro
 
 // Alias returns what a git alias stands for, or "".
 func (w *Workspace) Alias(name string) string { return w.ask("config", "--get", "alias."+name) }
-
-// GitVersion returns git's own words for its version, or "" if it does not run.
-func (w *Workspace) GitVersion() string { return w.ask("version") }

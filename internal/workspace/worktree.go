@@ -124,7 +124,7 @@ func (w *Workspace) borrowedConfig(commit string) string {
 	}
 	name, email := w.identity()
 	return "[include]\npath = " + quoted(filepath.Join(w.commonDir(), "config")) + "\n" + format +
-		"[core]\nbare = false\nsparseCheckout = false\nfsmonitor = false\n[gc]\nauto = 0\n" +
+		"[core]\nbare = false\nsparseCheckout = false\nfsmonitor =\n[gc]\nauto = 0\n" +
 		"[user]\nname = " + quoted(name) + "\nemail = " + quoted(email) + "\n"
 }
 

@@ -3,7 +3,6 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -21,7 +20,8 @@ func (w *Workspace) gitWrite(ctx context.Context, call gitCall, args ...string) 
 func (w *Workspace) gitCommand(ctx context.Context, call gitCall, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{
 		"--git-dir=" + w.gitDir, "--work-tree=" + w.Root,
-		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
+		// Before 2.36, git would take core.fsmonitor=false for a program to run.
+		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false",
 	}, call.options, args)...)
 	if cmd.Dir, cmd.Env = w.Root, slices.Concat(w.env, call.env); call.stdin != "" {
 		cmd.Stdin = strings.NewReader(call.stdin)
@@ -37,7 +37,7 @@ func output(ctx context.Context, cmd *exec.Cmd, name string) (string, error) {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case err != nil:
-		return "", fmt.Errorf("git %s: %w: %s", name, err, bytes.TrimSpace(stderr.Bytes()))
+		return "", gitFailure(name, err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.String(), nil
 }
