@@ -5,7 +5,6 @@ package e2e
 import (
 	"bufio"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -190,16 +189,4 @@ func TestTheFirstStartOffersWhatItFinds(t *testing.T) {
 	s.await("hello again")
 	s.typeLine("\x04")
 	w.wait(s.p, 0)
-}
-
-func TestPipedCommandsWaitForTheTurnsThatTheyStart(t *testing.T) {
-	const turns = 40
-	w := newWorld(t, slices.Repeat([]modeltest.Reply{say("Tidied.")}, turns)...)
-	w.writeHome(".config/tenon/commands/tidy.md", "Tidy up.")
-	p := w.command("--plain", "--no-shared")
-	p.Stdin = strings.NewReader(strings.Repeat("/tidy\n", turns))
-	w.must(p.Start())
-	if out := w.wait(p, 0).stdout.String(); strings.Count(out, "Tidied.") != turns {
-		t.Errorf("want %d replies:\n%s", turns, out)
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -428,4 +429,16 @@ func TestChatSaysWhereAForkAndAClearLead(t *testing.T) {
 	s.press("/clear", keyEnter)
 	s.hides("Hello.")
 	s.shows("This is a new session. The last one is kept.")
+}
+
+func TestPipedCommandsWaitForTheTurnsThatTheyStart(t *testing.T) {
+	const turns = 40
+	w := newWorld(t, slices.Repeat([]modeltest.Reply{say("Tidied.")}, turns)...)
+	w.writeHome(".config/tenon/commands/tidy.md", "Tidy up.")
+	p := w.command("--plain", "--no-shared")
+	p.Stdin = strings.NewReader(strings.Repeat("/tidy\n", turns))
+	w.must(p.Start())
+	if out := w.wait(p, 0).stdout.String(); strings.Count(out, "Tidied.") != turns {
+		t.Errorf("want %d replies:\n%s", turns, out)
+	}
 }
