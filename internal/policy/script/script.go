@@ -135,7 +135,7 @@ func (r *reader) source(text string, s state) outcome {
 
 // parse returns the statements before any error.
 func parse(text string) (stmts []*syntax.Stmt, err error) {
-	for stmt, failure := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+	for stmt, failure := range syntax.NewParser().StmtsSeq(shallow{strings.NewReader(text)}) {
 		if failure != nil {
 			err = failure
 		} else if err == nil {
