@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"tenon/event"
+	"tenon/internal/clip"
 	"tenon/internal/config"
 	"tenon/internal/extend/hook"
 	"tenon/internal/extend/mcpclient"
@@ -26,6 +28,7 @@ import (
 	"tenon/internal/policy"
 	"tenon/internal/policy/script"
 	"tenon/internal/prompt"
+	"tenon/internal/secret"
 	"tenon/internal/textfile"
 	"tenon/internal/transcript"
 	"tenon/internal/tui/markdown"
@@ -45,6 +48,14 @@ var parsers = []struct {
 	{"", "sh(npm test *) edit(//a/**) needs(port:1)", func(_ *testing.T, _, _, text string) { _, _ = policy.ParseRule(text) }},
 	{"", "*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@ f\n-x\n+y\n*** Add File: c\n+z\n*** End Patch", func(_ *testing.T, _, _, text string) { _, _ = textfile.ParsePatch(text) }},
 	{"", "\xff\xfea\x00\r\x00\n\x00", func(_ *testing.T, _, _, text string) { _, _ = textfile.Decode([]byte(text)) }},
+	{"", "func f() {\r\n\tx := “a”\r\n}\r\n§  x := \"a\"\n§  y := 1\n  z\n", func(_ *testing.T, _, _, text string) {
+		parts := append(strings.Split(text, "§"), "", "")
+		_, _, _ = textfile.Replace(parts[0], textfile.Edit{Old: parts[1], New: parts[2]}, textfile.Indentation)
+		_, _ = textfile.Rewrite(parts[0], parts[2])
+	}},
+	{"", "\x1b[31merror\x1b]8;;a\a: b\r-----BEGIN PRIVATE KEY-----\nc\npassword=d https://e:f@g", func(_ *testing.T, _, _, text string) {
+		clip.Printable(clip.Output([]byte(new(secret.Redactor).Redact(text)), 200, true))
+	}},
 	{"", `see @a.go, (@"b c") d@e`, func(_ *testing.T, _, _, text string) { prompt.Mentions(text) }},
 	{"", `{"kind":"undo","to":1}`, func(_ *testing.T, _, _, text string) { _, _ = event.ParseCommand([]byte(text)) }},
 	{"", "--- a/x\n+++ b/x\n@@ -1,2 +1 @@\n-a\n b\n\\ No newline\n", func(_ *testing.T, _, _, text string) { syntax.ParseDiff(text).Rows(100, true, 2, 20) }},
