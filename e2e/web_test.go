@@ -181,6 +181,14 @@ func TestWebKeepsTextAsTextAndTakesPictures(t *testing.T) {
 	}
 }
 
+func TestWebDoesNotFillOutAHugeTable(t *testing.T) {
+	w := newChatWorld(t, say(strings.Repeat("|a", 300)+"\n"+strings.Repeat("|-", 300)+strings.Repeat("\nb", 300)+" the-end"))
+	id := w.run(0, "run", "--json", "task").lastLine().Get("session").Str
+	if page := w.dialWeb(w.serveWeb(), "session="+id).until("the-end"); len(page) > 50_000 {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+}
+
 func socketOf(address, query string) string {
 	return strings.Replace(address, "?token=", "", 1) + "/socket?" + query
 }

@@ -64,6 +64,7 @@ func (r Request) Tokens() int {
 // the watch on the window still work.
 func completeUsage(req Request, reply Reply) Usage {
 	u := reply.Usage
+	u = Usage{max(u.Input, 0), max(u.CacheRead, 0), max(u.CacheWrite, 0), max(u.Output, 0)} // less would stretch a budget
 	if u.Prompt() == 0 {
 		u.Input = req.Tokens()
 	}

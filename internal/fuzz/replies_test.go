@@ -31,7 +31,7 @@ var adapters = []struct {
 var sampleReplies = []modeltest.Reply{
 	{Reasoning: "a", Text: "b", Calls: []modeltest.Call{{Name: "sh", Args: `{"s":"c"}`}, {Name: "sh", Args: `{'n': 1,`}}, Usage: model.Usage{Input: 9, CacheRead: 2, Output: 1}},
 	{Text: `<think>a</think><tool_call>{"name":"sh","arguments":{"n":"1"}}</tool_call> [TOOL_CALLS]sh[ARGS]{"s":1}`},
-	{Text: "<function=sh>\n<parameter=n>\n1\n</parameter>\n</function>\n```json\n" + `{"name":"sh","parameters":{}}` + "\n```", Stop: model.StopLength},
+	{Text: "<function=sh>\n<parameter=n>\n1\n</parameter>\n</function>\n```json\n" + `{"name":"sh","parameters":{}}` + "\n```", Stop: model.StopLength, Usage: model.Usage{Output: -1}},
 }
 
 // FuzzReplies holds each adapter, whatever the server streams, to the promise of model.Harden.

@@ -17,11 +17,26 @@ import (
 
 // markdown turns a model's words into HTML that loads nothing.
 func markdown(words string) g.Node {
+	if hasHugeTable(words) {
+		return h.Div(h.Class("prose"), h.Pre(text(words)))
+	}
 	p, r := converter()
 	return h.Div(h.Class("prose"), g.NodeFunc(func(w io.Writer) error {
 		source := []byte(words)
 		return r.Render(w, source, p.Parse(source))
 	}))
+}
+
+// hasHugeTable matters because the parser fills each row up to the width of the rule
+// below the heading, so that a few kilobytes could make millions of cells.
+func hasHugeTable(words string) bool {
+	const maxColumns = 100
+	for line := range strings.Lines(words) {
+		if strings.Count(line, "|") > maxColumns+1 && strings.Trim(line, "|-:> \t\r\n") == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // converter draws code in colour, HTML as text, and an image as a link to it.
