@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,6 +19,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 	"golang.org/x/sys/unix"
 
 	"tenon/model/modeltest"
@@ -130,24 +133,46 @@ func TestServerEverything(t *testing.T) {
 	w.contains(added(w.lastRequest()), "weather in Oslo")
 }
 
-// The suite's scenarios that need what Tenon lacks are in testdata/mcp_conformance.yaml.
 func TestMCPConformance(t *testing.T) {
 	script := protocolTool(t, "conformance")
 	need(t, "node", "-e", "fs.globSync.name") // which Node.js has from version 22
 	t.Parallel()
 	self, _ := os.Executable()
-	baseline, _ := filepath.Abs("testdata/mcp_conformance.yaml")
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "node", script, "client", "--suite", "all", "--timeout", "240000", "--expected-failures", baseline,
-		"--command", self+" mcp-conformance-client "+binary)
+	cmd := exec.CommandContext(ctx, "node", script, "client", "--suite", "all", "--timeout", "240000", "--output-dir", ".", "--command", self+" mcp-conformance-client "+binary)
 	cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), keyring(t)}
-	out, err := cmd.CombinedOutput()
-	if _, summary, _ := strings.Cut(string(out), "SUMMARY"); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	} else {
-		t.Log(summary)
+	out, _ := cmd.CombinedOutput() // it fails if any scenario does
+	all, failed := scenarios(t, os.DirFS(cmd.Dir))
+	known := []string{
+		"auth/2025-03-26-oauth-metadata-backcompat", // its metadata names another issuer than the one asked, which RFC 8414 has clients refuse
+		// Extensions, for logins without a user.
+		"auth/client-credentials-basic", "auth/client-credentials-jwt", "auth/cross-app-access-complete-flow",
+		"elicitation-sep1034-client-defaults", // Tenon tells servers that it has no elicitation
 	}
+	if all != 26 || !slices.Equal(failed, known) {
+		t.Errorf("of %d scenarios, these fail: %q\n%s", all, failed, out)
+	}
+}
+
+// scenarios reads the suite's results. To reconnect late is no failure, as on a busy machine any client does.
+func scenarios(t *testing.T, results fs.FS) (all int, failed []string) {
+	const stamp = len("-2006-01-02T15-04-05-000Z")
+	plain, _ := fs.Glob(results, "*/checks.json")
+	grouped, _ := fs.Glob(results, "*/*/checks.json")
+	for _, file := range slices.Concat(grouped, plain) {
+		checks, err := fs.ReadFile(results, file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if folder := filepath.Dir(file); slices.ContainsFunc(gjson.ParseBytes(checks).Array(), func(check gjson.Result) bool {
+			status := check.Get("status").Str
+			return (status == "FAILURE" || status == "WARNING") && !check.Get("details.slightlyLate").Bool()
+		}) {
+			failed = append(failed, folder[:len(folder)-stamp])
+		}
+	}
+	return len(plain) + len(grouped), failed
 }
 
 // An authority is an OAuth server in front of an MCP server. It takes each refresh token once.
