@@ -97,8 +97,19 @@ func (s Store) Get(variable string) (string, error) {
 	if err != nil || all[variable].Place != Keyring {
 		return all[variable].Key, err
 	}
+	items := all[variable].items(variable)
+	key, err := s.join(items)
+	if errors.Is(err, keyring.ErrNotFound) {
+		if now, _ := s.index.Read(); !slices.Equal(now[variable].items(variable), items) {
+			return s.Get(variable) // another process has just replaced it
+		}
+	}
+	return key, err
+}
+
+func (s Store) join(items []string) (string, error) {
 	return s.keyring(func() (key string, err error) {
-		for _, item := range all[variable].items(variable) {
+		for _, item := range items {
 			piece, err := keyring.Get(item, s.account)
 			if err != nil {
 				return "", err
@@ -120,16 +131,20 @@ func (s Store) Set(variable, key string) error {
 	} else if e.Pieces, err = s.put(variable, key); err != nil {
 		return fmt.Errorf("%w; %s", err, s.instead(variable))
 	}
-	return s.index.Update(func(all *map[string]entry) error {
-		if old := (*all)[variable].items(variable); !slices.Equal(old, e.items(variable)) {
-			// Nothing would name them any more. But a keyring that fails is the usual reason to move.
-			_ = s.remove(old)
-		}
+	var old entry
+	if err := s.index.Update(func(all *map[string]entry) error {
 		updated := map[string]entry{}
 		maps.Copy(updated, *all)
-		updated[variable], *all = e, updated
+		old, updated[variable], *all = updated[variable], e, updated
 		return nil
-	})
+	}); err != nil {
+		return errors.Join(err, s.remove(e.Pieces))
+	}
+	if items := old.items(variable); !slices.Equal(items, e.items(variable)) {
+		// Nothing names them any more. But a keyring that fails is the usual reason to move.
+		_ = s.remove(items)
+	}
+	return nil
 }
 
 // Delete removes a key from wherever it is.

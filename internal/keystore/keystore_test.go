@@ -42,6 +42,23 @@ func TestAKeyFileIsPrivateAndNeverInAContainer(t *testing.T) {
 	}
 }
 
+func TestAKeyOutlastsAFailureToReplaceIt(t *testing.T) {
+	keyring.MockInit()
+	// The index can be read by this name, but its temporary file's name is too long.
+	dir, old := t.TempDir(), strings.Repeat("1", 3000)
+	first, _ := Open(filepath.Join(dir, "keys.json"), func(string) string { return "" })
+	s, _ := Open(filepath.Join(dir, strings.Repeat("k", 255)), func(string) string { return "" })
+	if err := errors.Join(first.Set("A_KEY", old), os.Rename(first.index.Path, s.index.Path)); err != nil {
+		t.Fatal(err)
+	}
+	if s.Set("A_KEY", strings.Repeat("2", 3000)) == nil {
+		t.Fatal("the index was written")
+	}
+	if got, err := s.Get("A_KEY"); got != old {
+		t.Errorf("got %d bytes, %v", len(got), err)
+	}
+}
+
 // A login with two tokens is often longer than an item of Windows or macOS can be.
 func TestALongKeyGoesInPiecesAndLeavesNone(t *testing.T) {
 	const windowsLimit = 2560
