@@ -81,6 +81,17 @@ func TestAMailScanThatBreaksOffGoesOnFromThere(t *testing.T) {
 	}
 }
 
+func TestAMaildirScanThatBreaksOffReportsNoMailTwice(t *testing.T) {
+	w := newWorld(t)
+	gittest.Sh(t, w.dir, `mkdir -p mail/new; printf 'Subject: Out of office\n\nAway.\n' > mail/new/1; touch mail/cur`)
+	maildir := filepath.Join(w.dir, "mail")
+	w.contains(w.run(1, "fleet", "mail-scan", "--target-repo", w.dir, "--maildir", maildir).stderr.String(), "scan again")
+	gittest.Sh(t, w.dir, "rm mail/cur; cp mail/new/1 mail/new/2")
+	if got := w.scanMail(nil, "--maildir", maildir); got != "auto-reply " {
+		t.Errorf("the second scan has %q", got)
+	}
+}
+
 func TestMailScan(t *testing.T) {
 	w := newWorld(t, say("Nothing to do."))
 	gittest.Sh(t, w.dir, `mkdir -p .kaizen ../mail/new ../mail/cur; printf 'rules:\n  answer:\n    is: human-reply\n    task: {title: Draft, description: Draft an answer.}\n' > .kaizen/mail.yml; `+gittest.Commit)

@@ -38,8 +38,17 @@ func Open(source, password string) fleet.Mailbox {
 }
 
 // readMaildir looks at new before cur, so that a mail which a reader moves meanwhile is found.
-func readMaildir(ctx context.Context, dir string, c *fleet.Cursor, take func(fleet.Mail)) error {
+func readMaildir(ctx context.Context, dir string, c *fleet.Cursor, take func(fleet.Mail)) (err error) {
 	present, folders := map[string]bool{}, 0
+	defer func() {
+		if err != nil { // the mails that it did not get to stay seen
+			for _, name := range c.Names {
+				present[name] = true
+			}
+		}
+		maps.DeleteFunc(present, func(_ string, read bool) bool { return !read })
+		c.Names = slices.Sorted(maps.Keys(present))
+	}()
 	for _, folder := range []string{"new", "cur"} {
 		entries, err := os.ReadDir(filepath.Join(dir, folder))
 		if err == nil {
@@ -61,8 +70,6 @@ func readMaildir(ctx context.Context, dir string, c *fleet.Cursor, take func(fle
 	if folders == 0 {
 		return errors.New(dir + " is no Maildir, as it has neither new nor cur")
 	}
-	maps.DeleteFunc(present, func(_ string, read bool) bool { return !read })
-	c.Names = slices.Sorted(maps.Keys(present))
 	return ctx.Err()
 }
 
