@@ -33,6 +33,7 @@ func TestWorkInASubmoduleKeepsItsWorktree(t *testing.T) {
 		"edit":         {initSubmodule + "; echo work > lib/a.txt", "lib", "cat a.txt"},
 		"deep edit":    {initSubmodule + "; echo work > lib/deep/a.txt", "lib", "cat deep/a.txt"},
 		"commit":       {initSubmodule + "; cd lib; echo work > a.txt; " + commit + "; cd ..; " + commit, "lib", "git show HEAD:a.txt"},
+		"deep commit":  {initSubmodule + "; cd lib/deep; echo work > a.txt; " + commit + "; git tag mine; cd ..; git add deep", "lib", "git -C deep show HEAD:a.txt"},
 		"stash":        {initSubmodule + "; cd lib; echo work > a.txt; git stash -q", "lib", "git show stash:a.txt"},
 		"other commit": {initSubmodule + "; git -C lib checkout -q HEAD~", "lib", "git log -1 --format=%s | sed s/start/work/"},
 		"added":        {"git init -q inner; cd inner; echo work > a.txt; " + commit + "; cd ..; " + commit, "inner", "cat a.txt"},
@@ -55,6 +56,13 @@ func TestWorkInASubmoduleKeepsItsWorktree(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestASubmoduleAtATagOfNoBranchIsNoWork(t *testing.T) {
+	w := withSubmodule(t, initSubmodule)
+	gittest.Sh(t, w.dir, `(cd "$(git config submodule.lib.url)"; git checkout -q --detach; git commit -q --allow-empty -m release; git tag v1; git checkout -q main)
+		git -C lib fetch -q --tags; git -C lib checkout -q v1; git commit -qam pin`)
+	w.run(0, "run", "--yes", "--worktree", "--verify", "test -e top.txt", "task")
 }
 
 func TestASubmoduleWithNoWorkKeepsNoWorktree(t *testing.T) {

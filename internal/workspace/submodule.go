@@ -1,17 +1,24 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // SubmoduleWork returns, by path, the submodules that hold work which no snapshot does, each with
 // an id that changes when that work does. A repository that was added to the index counts as one.
-func (w *Workspace) SubmoduleWork(ctx context.Context) (map[string]string, error) {
+// The commits that origin's HEAD names for them are no work, even if only a tag leads there.
+func (w *Workspace) SubmoduleWork(ctx context.Context, origin *Workspace) (map[string]string, error) {
+	return w.submoduleWork(ctx, origin, "HEAD")
+}
+
+func (w *Workspace) submoduleWork(ctx context.Context, origin *Workspace, base string) (map[string]string, error) {
 	tracked, err := w.listing(ctx, gitCall{})
 	if err != nil {
 		return nil, err
@@ -25,7 +32,7 @@ func (w *Workspace) SubmoduleWork(ctx context.Context) (map[string]string, error
 		find := w.looseWork
 		if isRepo(root) {
 			find = func(ctx context.Context, root string) (string, error) {
-				return w.nested(root).workBeyond(ctx, entry.ID)
+				return w.nested(root).workBeyond(ctx, entry.ID, origin.pinned(ctx, base, entry.Path))
 			}
 		}
 		if found, err := find(ctx, root); err != nil {
@@ -35,6 +42,15 @@ func (w *Workspace) SubmoduleWork(ctx context.Context) (map[string]string, error
 		}
 	}
 	return work, nil
+}
+
+// pinned returns the id that a commit has at a path, or "".
+func (w *Workspace) pinned(ctx context.Context, commit, path string) string {
+	if commit == "" {
+		return ""
+	}
+	id, _ := w.git(ctx, gitCall{}, "rev-parse", "--verify", "--quiet", commit+":"+path) // without it, more counts as work
+	return strings.TrimSpace(id)
 }
 
 // looseWork describes the files in the folder of a submodule that is not checked out, or returns "".
@@ -49,9 +65,9 @@ func (w *Workspace) looseWork(ctx context.Context, root string) (string, error) 
 	return folder.TreeID(ctx)
 }
 
-// workBeyond describes what a fresh clone at a commit would lack, or returns "".
-func (w *Workspace) workBeyond(ctx context.Context, commit string) (string, error) {
-	found, err := w.git(ctx, gitCall{}, "rev-list", "--ignore-missing", "HEAD", "--branches", "refs/stash", "--not", "--remotes", "FETCH_HEAD", "--")
+// workBeyond describes what a fresh clone at a commit would lack, or returns "". Known, if set, is a commit from elsewhere.
+func (w *Workspace) workBeyond(ctx context.Context, commit, known string) (string, error) {
+	found, err := w.git(ctx, gitCall{}, "rev-list", "--ignore-missing", "HEAD", "--branches", "refs/stash", "--not", "--remotes", "FETCH_HEAD", cmp.Or(known, "FETCH_HEAD"), "--")
 	if err != nil {
 		return "", err
 	}
@@ -62,7 +78,7 @@ func (w *Workspace) workBeyond(ctx context.Context, commit string) (string, erro
 	} else if id != commit {
 		found += id
 	}
-	inner, err := w.SubmoduleWork(ctx)
+	inner, err := w.submoduleWork(ctx, w, known)
 	if len(inner) > 0 {
 		found += fmt.Sprint(inner)
 	}

@@ -98,7 +98,7 @@ func (m *Maker) fill(ctx context.Context, t *Tree, name string) (err error) {
 		return err
 	}
 	if m.Setup != nil || len(t.Copied) > 0 {
-		if t.Prepared, err = t.files.SubmoduleWork(ctx); err != nil {
+		if t.Prepared, err = t.files.SubmoduleWork(ctx, t.origin); err != nil {
 			return err
 		}
 	}
@@ -145,7 +145,7 @@ func (t *Tree) savePatch(ctx context.Context) (string, error) {
 
 // checkSubmodules fails if they hold work, since a patch or a commit has no more of one than a commit's id.
 func (t *Tree) checkSubmodules(ctx context.Context) error {
-	work, err := t.files.SubmoduleWork(ctx)
+	work, err := t.files.SubmoduleWork(ctx, t.origin)
 	maps.DeleteFunc(work, func(path, id string) bool { return t.Prepared[path] == id })
 	if len(work) > 0 {
 		return fmt.Errorf("no patch or branch can hold the work in the submodule %s", strings.Join(slices.Sorted(maps.Keys(work)), ", "))
