@@ -58,7 +58,7 @@ func (a *assembly) startHooks() {
 	for _, s := range a.scripts {
 		scripts = append(scripts, host.Handler(s))
 	}
-	a.hooks = &hook.Set{Record: a.log.Append, Resumed: a.past.setup.Dir != "", Dir: a.Workspace.Dir, Home: a.Folders.Home, Handlers: func() []hook.Handler {
+	a.hooks = &hook.Set{Record: a.log.Append, Resumed: a.past.setup.Dir != "", OneTurn: a.oneTurn(), Dir: a.Workspace.Dir, Home: a.Folders.Home, Handlers: func() []hook.Handler {
 		all := append(slices.Clone(scripts), collect(a.plugins.Current(), func(p *plugin.Plugin) []hook.Handler { return p.Handlers })...)
 		// A subagent's start, prompt and end are not the user's.
 		return slices.DeleteFunc(all, func(h hook.Handler) bool {

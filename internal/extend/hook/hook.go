@@ -94,6 +94,8 @@ type Set struct {
 	Record   func(event.Body) error
 	// Resumed says that the session has a past.
 	Resumed bool
+	// OneTurn says that the session ends with its turn, and so has to wait for Async handlers in any case.
+	OneTurn bool
 	// Dir and Home are where the paths of calls start.
 	Dir, Home string
 

@@ -77,6 +77,9 @@ func (s *Set) Judge(ctx context.Context, text string) (agent.Verdict, error) {
 	again := s.rejections > 0
 	s.mu.Unlock()
 	r := s.fire(ctx, Moment{Event: Stop, Text: text, Again: again, Writes: true})
+	if s.OneTurn { // what they change must be there for the verify command
+		s.Wait(ctx)
+	}
 	if r.failed {
 		return agent.Verdict{Stuck: r.Block}, ctx.Err()
 	}
