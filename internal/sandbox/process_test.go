@@ -172,6 +172,7 @@ func TestJobIsSignalledFromALaterView(t *testing.T) {
 			w.write(name, secret)
 			w.sh(Workspace, "cat "+name+"; cat /proc/$(cat pid)/comm").prints("tail").withholds(secret)
 		}
+		w.sh(Workspace, "cat /proc/[0-9]*/stat; true").prints("(tail)").withholds("(sh) Z 0")
 		wantEnded([]*lifeline{life}, func() { w.sh(Workspace, "kill $(cat pid)").works() })
 	})
 }

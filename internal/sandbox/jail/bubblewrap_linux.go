@@ -131,7 +131,7 @@ func (c *bubblewrapCell) build(ctx context.Context, p plan.Plan) error {
 		}
 	}
 	if c.space == nil || c.space.holder != h {
-		h.stop() // open files keep the view
+		h.dismiss() // open files keep the view
 	}
 	if err != nil {
 		return err

@@ -116,6 +116,14 @@ func (h *holder) alive() bool {
 	}
 }
 
+// dismiss lets bwrap collect the holder. After stop that is left to the machine's first process,
+// and a zombie would meanwhile count as a process of the space, and hold up its end.
+func (h *holder) dismiss() {
+	_ = h.input.Close()
+	defer time.AfterFunc(setupLimit, h.stop).Stop()
+	<-h.ended
+}
+
 func (h *holder) stop() {
 	_ = h.input.Close()
 	_ = h.bwrap.Process.Kill()
