@@ -48,7 +48,7 @@ var toolNames = []struct {
 	{"needs", familyNeeds, ""},
 	{"fetch", familyFetch, "WebFetch"},
 	{"web_search", "", "WebSearch"},
-	{"task", "task", "Task Agent"},
+	{"delegate", "delegate", "Task Agent"},
 	{"skill", "skill", "Skill SlashCommand"},
 	{"todo", "", "TodoWrite"},
 	{"job", "", "BashOutput KillShell"},
