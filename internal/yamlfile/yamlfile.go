@@ -24,7 +24,11 @@ func (e SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, 
 // Parse takes LF and CRLF.
 func Parse(text string, mode parser.Mode) (*ast.File, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	file, err := parser.ParseBytes([]byte(text), mode)
+	tokens, err := tokenize(text)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, mode)
 	syntax, ok := errors.AsType[yaml.Error](err)
 	if !ok || syntax.GetToken() == nil {
 		return file, err
