@@ -110,6 +110,19 @@ func TestAFullDiskLosesNoFile(t *testing.T) {
 	w.contains(gittest.Sh(t, w.dir, "cat a.txt; ls -A"), "olda.txt\nfiller")
 }
 
+func TestAStartOnAFullHomeLeavesNoSession(t *testing.T) {
+	w := newWorld(t)
+	fill, free := smallDisk(t, w.home)
+	w.server.Add(say("Done."), say("Resumed."))
+	w.run(0, "run", "the first task")
+	fill()
+	w.contains(w.run(2, "run", "another").stderr.String(), "no space left on device; make room")
+	w.contains(w.run(1, "doctor").stdout.String(), "FAIL sessions")
+	free()
+	w.run(0, "run", "-c", "go on")
+	w.contains(w.lastRequest(), "the first task")
+}
+
 func TestAFullHomeStopsTheRunAndItResumes(t *testing.T) {
 	w := newWorld(t)
 	fill, free := smallDisk(t, w.home)

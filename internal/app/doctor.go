@@ -25,7 +25,10 @@ func (s *Site) CheckState() error {
 	for dir := s.Folders.Sessions(); ; dir = filepath.Dir(dir) {
 		trial, err := os.CreateTemp(dir, ".trial")
 		if err == nil {
-			return errors.Join(trial.Close(), os.Remove(trial.Name()))
+			if _, err = trial.WriteString("\n"); err != nil { // a full disk still takes an empty file
+				err = fmt.Errorf("%s cannot be written (%w); make room, or set TENON_HOME to another folder", dir, errors.Unwrap(err))
+			}
+			return errors.Join(err, trial.Close(), os.Remove(trial.Name()))
 		} else if !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
 			return fmt.Errorf("%s cannot be written (%w); set TENON_HOME to a folder that can", dir, errors.Unwrap(err))
 		}

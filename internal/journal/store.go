@@ -58,7 +58,12 @@ func (s Store) create(group string, header event.Session) (*Log, error) {
 	}
 	l.Dir, header.Version, header.ID = header.Dir, event.Version, l.ID
 	if err := l.Append(header); err != nil {
-		return nil, errors.Join(err, l.Close())
+		empty := len(l.Events()) == 0
+		err = errors.Join(fmt.Errorf("%w; make room, or set TENON_HOME to another folder", err), l.Close())
+		if empty { // it would be the folder's latest session
+			err = errors.Join(err, os.RemoveAll(folder))
+		}
+		return nil, err
 	}
 	return l, nil
 }
