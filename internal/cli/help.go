@@ -42,4 +42,14 @@ func completeHelp(root *cobra.Command) {
 		cmd, _, _ := root.Find(strings.Fields(rest))
 		cmd.Example = strings.TrimPrefix(cmd.Example+"\n  "+strings.TrimSpace(line), "\n")
 	}
+	borrowExamples(root)
+}
+
+// borrowExamples gives a command that has none the first example of its first subcommand.
+func borrowExamples(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		if borrowExamples(child); cmd.Example == "" {
+			cmd.Example, _, _ = strings.Cut(child.Example, "\n")
+		}
+	}
 }

@@ -22,7 +22,7 @@ func TestEveryCommandHasAGroupAndAnExampleThatParses(t *testing.T) {
 		if cmd.Parent() == cmd.Root() && cmd.GroupID == "" {
 			t.Errorf("%s has no group", cmd.CommandPath())
 		}
-		if !strings.Contains(cmd.Example, cmd.CommandPath()) && !cmd.HasSubCommands() {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("%s has no example: %s", cmd.CommandPath(), cmd.UseLine())
 		}
 		for line := range strings.Lines(cmd.Example) {
