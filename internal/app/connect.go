@@ -90,7 +90,7 @@ func readKeyFile(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := os.ReadFile(path)
+	data, _ := textfile.ReadFile(path)
 	key, _ := textfile.Decode(data)
 	return key
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 
+	"tenon/internal/clip"
 	"tenon/internal/textfile"
 )
 
@@ -59,5 +60,5 @@ func Standard(text string) (string, error) {
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
 func mistake(text string, line int, message string) error {
-	return fmt.Errorf("line %d: %s%s", line, message, textfile.UnseenSlip(text, line))
+	return fmt.Errorf("line %d: %s%s", line, clip.Line(message, 200), textfile.UnseenSlip(text, line))
 }

@@ -32,3 +32,9 @@ func TestWhatIsNoSlip(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAnErrorQuotesLittleOfTheText(t *testing.T) {
+	if _, err := Parse(strings.Repeat("a", 100_000)); err == nil || len(err.Error()) > 300 {
+		t.Errorf("got %.400v", err)
+	}
+}

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"tenon/internal/config"
+
+	"tenon/internal/textfile"
 )
 
 const fileSuffix = "_FILE"
@@ -55,7 +56,7 @@ func readKey(variable string, getenv func(string) string) (string, error) {
 	}
 	key := getenv(source)
 	if source != variable {
-		data, err := os.ReadFile(key)
+		data, err := textfile.ReadFile(key)
 		if err != nil {
 			// The path stays out of the message, since it may be a key in the wrong variable.
 			return "", fmt.Errorf("set %s to a file that can be read: %w", source, errors.Unwrap(err))

@@ -3,7 +3,6 @@ package textfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -18,6 +17,7 @@ const MaxBytes = 32 << 20
 // Errors of Load and of a Tx. Like ErrBinary, each reads well after a path.
 var (
 	ErrFolder  = errors.New("is a folder")
+	ErrLarge   = errors.New("is over the limit of 32 MiB")
 	ErrChanged = errors.New("was changed by someone else just now; read it again")
 
 	errSpecial = errors.New("is a pipe, socket or device, not a file")
@@ -91,6 +91,20 @@ func Read(path string) (string, error) {
 	return text, err
 }
 
+// ReadFile is os.ReadFile for up to MaxBytes. Unlike Load, it takes a pipe.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrLarge}
+	}
+	return data, err
+}
+
 func read(f *os.File, data *bytes.Buffer) (State, error) {
 	info, err := f.Stat()
 	if err == nil {
@@ -122,7 +136,7 @@ func checkRegular(info fs.FileInfo) error {
 
 func checkSize(size int64) error {
 	if size > MaxBytes {
-		return fmt.Errorf("is over the limit of %d MiB; use sh to work on a part of it", MaxBytes>>20)
+		return ErrLarge
 	}
 	return nil
 }

@@ -57,14 +57,18 @@ func (c *Client) call(ctx context.Context, req any, rest func(*bufio.Reader)) (a
 	if err != nil {
 		return answer, err
 	}
+	// Of two equal keys the last counts.
+	line = fmt.Appendf(line[:len(line)-1], ",\"token\":%q}\n", c.address.Token)
+	if len(line) > maxRequest {
+		return answer, fmt.Errorf("the message is over %d MiB; save it to a file and name that", maxRequest>>20)
+	}
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.address.Socket)
 	if err != nil {
 		return answer, cmp.Or(ctx.Err(), session.ErrClosed)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	// Of two equal keys the last counts.
-	if _, err := fmt.Fprintf(conn, "%s,\"token\":%q}\n", line[:len(line)-1], c.address.Token); err != nil {
+	if _, err := conn.Write(line); err != nil {
 		return answer, cmp.Or(ctx.Err(), session.ErrClosed)
 	}
 	lines := bufio.NewReaderSize(conn, 32<<10)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,7 +28,7 @@ type Part struct {
 
 // ReadParts reads a file of parts. Its errors name the place and the remedy.
 func ReadParts(path string) ([]Part, error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the parts: %w", err)
 	}

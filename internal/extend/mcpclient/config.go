@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"tenon/internal/suggest"
+	"tenon/internal/textfile"
 	"tenon/internal/wiring"
 )
 
@@ -66,7 +67,7 @@ func Read(path string) (servers []Config, warnings []string, err error) {
 	} else if err == nil && !info.Mode().IsRegular() {
 		return nil, nil, fmt.Errorf("%s is not a plain file", path)
 	}
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadFile(path)
 	if err != nil {
 		return nil, nil, err
 	}

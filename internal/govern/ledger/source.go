@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"tenon/internal/textfile"
 	"tenon/internal/workspace"
 )
 
@@ -23,7 +24,7 @@ func (d Disk) Read(names ...string) ([][]byte, error) {
 		// A link to a device or a pipe would never end.
 		info, err := os.Stat(path)
 		if err == nil && info.Mode().IsRegular() {
-			contents[i], err = os.ReadFile(path)
+			contents[i], err = textfile.ReadFile(path)
 		}
 		if unlessMissing(err) != nil {
 			return nil, err

@@ -72,7 +72,11 @@ func load(path string) (textfile.State, error) {
 	} else if now != dir {
 		return textfile.State{}, errRelinked
 	}
-	return textfile.Load(path)
+	state, err := textfile.Load(path)
+	if errors.Is(err, textfile.ErrLarge) {
+		err = fmt.Errorf("%w; use sh to work on a part of it", err)
+	}
+	return state, err
 }
 
 // checkFile returns an error unless s, the state of path, is a regular file.

@@ -35,7 +35,7 @@ func TestReadShowsText(t *testing.T) {
 func TestReadRefuses(t *testing.T) {
 	s := newSession(t, map[string]string{"src/main.go": "a\n", "src/util.go": "", "blob": "\x7fELF\x00", "huge": ""})
 	s.check(os.Truncate(s.path("huge"), textfile.MaxBytes+1))
-	s.refused("read", args{"path": "huge"}, "limit of 32 MiB")
+	s.refused("read", args{"path": "huge"}, "limit of 32 MiB; use sh")
 	s.refused("read", args{"path": "blob"}, "binary file of 5 bytes")
 	s.refused("read", args{"path": "src/mian.go"}, "the nearest name is src/main.go")
 	s.refused("read", args{"path": "app/src"}, "the nearest name is src")
