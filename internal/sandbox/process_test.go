@@ -163,17 +163,26 @@ func TestSignals(t *testing.T) {
 	})
 }
 
-// A new socket or credential on the host changes the view of the files.
-func TestJobIsSignalledFromALaterView(t *testing.T) {
-	on(t, []variant{bubblewrap, bubblewrapAlone}, func(w *world) {
+func TestJobIsSignalledAfterTheHostsSocketsChange(t *testing.T) {
+	alone(t, []variant{bubblewrap, bubblewrapAlone}, func(w *world) {
 		life := w.newLifeline()
 		w.sh(Workspace, "exec 3> "+life.path+"; echo >&3; tail -f /dev/null & echo $! > pid").works()
-		for _, name := range []string{"~/.netrc", "~/.pgpass"} {
-			w.write(name, secret)
-			w.sh(Workspace, "cat "+name+"; cat /proc/$(cat pid)/comm").prints("tail").withholds(secret)
+		for _, name := range []string{"~/one.sock", "~/two.sock"} {
+			w.sh(Workspace, "probe dial unix "+w.listen("unix", w.path(name))).fails()
 		}
 		w.sh(Workspace, "cat /proc/[0-9]*/stat; true").prints("(tail)").withholds("(sh) Z 0")
 		wantEnded([]*lifeline{life}, func() { w.sh(Workspace, "kill $(cat pid)").works() })
+	})
+}
+
+func TestJobLeadsToNoLaterCredential(t *testing.T) {
+	on(t, []variant{bubblewrap, bubblewrapAlone}, func(w *world) {
+		for range 2 { // made, and then replaced
+			w.sh(Workspace, "tail -f /dev/null & echo $! > pid").works()
+			w.write("~/new", secret)
+			w.check(os.Rename(w.path("~/new"), w.path("~/.netrc")))
+			w.sh(Workspace, "cat /proc/[0-9]*/root$HOME/.netrc; kill -0 $(cat pid)").withholds(secret).worksIf(!w.admits("cannot signal a job"))
+		}
 	})
 }
 

@@ -43,8 +43,10 @@ type folder struct {
 
 func (f *folder) envFiles() []string {
 	if stamp := workspace.FolderStamp(f.path); stamp == "" || stamp != f.stamp {
-		entries, _ := os.ReadDir(f.path)
-		f.stamp, f.files = stamp, nil
+		entries, err := os.ReadDir(f.path)
+		if f.stamp, f.files = stamp, nil; err != nil {
+			f.stamp = "" // so that it is tried again
+		}
 		for _, entry := range entries {
 			if IsEnvFile(entry.Name()) {
 				f.files = append(f.files, filepath.Join(f.path, entry.Name()))

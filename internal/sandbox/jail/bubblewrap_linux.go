@@ -95,7 +95,7 @@ func (b *bubblewrap) Open(ctx context.Context, p plan.Plan, replaced Cell) (Cell
 	}
 	for limit := time.Now().Add(setupLimit); ; {
 		c := &bubblewrapCell{jail: b, thread: newThread(), view: b.viewOf(p), ports: p.Ports}
-		if old, ok := replaced.(*bubblewrapCell); ok && old.space.holder.alive() {
+		if old, ok := replaced.(*bubblewrapCell); ok && old.mayShare(p) {
 			c.use(old.space)
 		}
 		err := c.build(ctx, p)
@@ -109,6 +109,12 @@ func (b *bubblewrap) Open(ctx context.Context, p plan.Plan, replaced Cell) (Cell
 			return nil, err
 		}
 	}
+}
+
+// mayShare reports whether commands under p may join the cell's processes. Unless a Landlock
+// domain parts them, they can reach its view through /proc.
+func (c *bubblewrapCell) mayShare(p plan.Plan) bool {
+	return c.space.holder.alive() && (c.jail.abi >= abiScopes || c.view.closes(p))
 }
 
 func (c *bubblewrapCell) use(s *space) {

@@ -147,6 +147,19 @@ func (v *view) tidy() {
 	}
 }
 
+// closes reports whether v still hides and protects all the files that p does.
+func (v *view) closes(p plan.Plan) bool {
+	open := func(path string, most plan.Access) bool {
+		return v.rules.At(path) > most || v.files[path] != nil && !isAt(v.files[path], path)
+	}
+	for path, access := range p.Rules {
+		if access != plan.Write && open(path, access) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(p.Protected, func(path string) bool { return plan.Plain(path) && open(path, plan.Read) })
+}
+
 // matches reports whether the mounts of v are still on, and are those that wanted asks for.
 func (v *view) matches(wanted *view) bool {
 	return v.files.inPlace() && maps.Equal(v.rules, wanted.rules) && slices.Equal(v.anchors, wanted.anchors)

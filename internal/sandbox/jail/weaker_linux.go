@@ -26,7 +26,7 @@ func weaknesses(version abi, all []weakness) []string {
 func bubblewrapWeaknesses(version abi) []string {
 	return weaknesses(version, []weakness{
 		{abiScopes, "At the workspace level, the host's abstract Unix sockets, such as X11's, can be reached."},
-		{abiScopes, "Through /proc, a command can reach what was hidden or protected only after a job began that still runs."},
+		{abiScopes, "Through /proc, a command can reach the Unix sockets that a running job can. It cannot signal a job from before a credential or a protected file was made."},
 		{abiUnix, "A Unix socket outside /run is hidden only from the commands that start after it does."},
 	})
 }
