@@ -165,3 +165,20 @@ func TestSessionsInOneRepositoryKeepEachOthersWork(t *testing.T) {
 		}
 	}
 }
+
+func TestUndoLeavesWhatAnotherSessionDidDuringACommand(t *testing.T) {
+	w := newWorld(t, call("sh", `{"command":"echo > started; cat gate; echo a > mine.txt"}`))
+	gittest.Sh(t, w.dir, "mkfifo started gate; echo old > shared.txt"+gittest.Commit)
+	first := w.start("run", "--json", "first")
+	gittest.Sh(t, w.dir, "cat started")
+	w.server.Add(call("read", `{"path":"shared.txt"}`), call("edit", `{"path":"shared.txt","old":"old","new":"new"}`), call("sh", `{"command":"echo b > theirs.txt"}`), say("Over."), say("Over."))
+	second := w.run(0, "run", "--json", "second").lastLine().Get("session").Str
+	gittest.Sh(t, w.dir, "echo > gate")
+	id := w.wait(first, 0).lastLine().Get("session").Str
+
+	report := w.run(1, "undo", "--session", id).stdout.String()
+	w.contains(report, "removed  mine.txt", "theirs.txt: session "+second+" may have changed it")
+	if got := gittest.Sh(t, w.dir, "cat *.txt"); got != "new\nb" || strings.Contains(report, "shared.txt") {
+		t.Errorf("the files hold %q after:\n%s", got, report)
+	}
+}

@@ -42,7 +42,7 @@ func (a *assembly) undo(ctx context.Context, u event.Undo) (text string, err err
 		done, err = a.Checkpoints().Redo(a.log)
 	} else {
 		both := !u.Files && !u.Conversation
-		done, err = a.Checkpoints().Undo(ctx, a.Workspace, a.log, checkpoint.Request{To: u.To, Files: u.Files || both, Conversation: u.Conversation || both})
+		done, err = a.Checkpoints().Undo(ctx, a.Workspace, a.Sessions(), a.log, checkpoint.Request{To: u.To, Files: u.Files || both, Conversation: u.Conversation || both})
 	}
 	return strings.Join(done.Details(a.Workspace.Dir), "\n"), err
 }

@@ -260,7 +260,7 @@ func (c *Chat) Farewell() string {
 	switch {
 	case !c.used:
 		return ""
-	case c.live.Busy && c.own == nil:
+	case (c.inTurn || c.live.Command != "") && c.own == nil:
 		return "The turn goes on. Come back with: tenon --attach " + c.id
 	}
 	return "Go on with: tenon --resume " + c.id

@@ -25,12 +25,12 @@ type killed struct {
 // atStake stands in for the unknown changes of a command that was killed: it may
 // have deleted any uncommitted file. Those that are gone are then brought back, and
 // those that differ are reported, as the user may have changed them since.
-func (s Store) atStake(k *killed) (changes []event.Change) {
+func (s Store) atStake(k *killed) (changes []sighting) {
 	if k == nil {
 		return nil
 	}
 	for path, file := range s.manifest(k.manifest) {
-		changes = append(changes, event.Change{Path: path, Before: file})
+		changes = append(changes, sighting{Change: event.Change{Path: path, Before: file}, edit: true})
 	}
 	return changes
 }

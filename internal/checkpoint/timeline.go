@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"tenon/event"
 	"tenon/internal/clip"
@@ -16,10 +17,10 @@ type Turn struct {
 	FilesUndone        bool   `json:"files_undone"`
 	ConversationUndone bool   `json:"conversation_undone"`
 
-	changes  []event.Change
-	commands []string
-	partial  bool
-	killed   *killed
+	sightings []sighting
+	commands  []string
+	partial   bool
+	killed    *killed
 }
 
 // A Timeline is a session's turns, and which of them are taken back.
@@ -41,15 +42,32 @@ func Fold(events []event.Event) *Timeline {
 		case event.Checkpoint:
 			turn.killed = &killed{b.Manifest, e.Time}
 		case event.Changed:
-			turn.changes, turn.partial, turn.killed = append(turn.changes, b.Files...), turn.partial || b.Partial, nil
-			if b.Command != "" && !slices.Contains(turn.commands, b.Command) {
-				turn.commands = append(turn.commands, b.Command)
-			}
+			turn.record(b, e.Time)
 		case event.Rewind:
 			t.rewind(b)
 		}
 	}
 	return t
+}
+
+func (t *Turn) record(b event.Changed, at time.Time) {
+	seen := sighting{from: at.Add(-recordDelay), to: at, edit: t.killed == nil}
+	if !seen.edit {
+		seen.from = t.killed.began
+	}
+	for _, seen.Change = range b.Files {
+		t.sightings = append(t.sightings, seen)
+	}
+	if t.partial, t.killed = t.partial || b.Partial, nil; b.Command != "" && !slices.Contains(t.commands, b.Command) {
+		t.commands = append(t.commands, b.Command)
+	}
+}
+
+func (t *Turn) changes() (all []event.Change) {
+	for _, s := range t.sightings {
+		all = append(all, s.Change)
+	}
+	return all
 }
 
 func (t *Timeline) rewind(r event.Rewind) {
@@ -69,7 +87,7 @@ func (t *Timeline) rewind(r event.Rewind) {
 }
 
 // Files returns how many files the turn changed.
-func (t *Turn) Files() int { return len(byPath(t.changes)) }
+func (t *Turn) Files() int { return len(byPath(t.changes())) }
 
 // Partial reports whether some changes of the turns that stand were never recorded.
 func (t *Timeline) Partial() bool {
@@ -82,7 +100,7 @@ func (t *Timeline) Changes() (net []event.Change) {
 	var all []event.Change
 	for _, turn := range t.Turns {
 		if !turn.FilesUndone {
-			all = append(all, turn.changes...)
+			all = append(all, turn.changes()...)
 		}
 	}
 	chains := byPath(all)

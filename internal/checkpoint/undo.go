@@ -74,8 +74,8 @@ type Left struct {
 }
 
 // Undo takes turns of an idle session back. It never overwrites what someone else changed.
-// Git is run as it is in w.
-func (s Store) Undo(ctx context.Context, w *workspace.Workspace, log *journal.Log, r Request) (Report, error) {
+// Git is run as it is in w, and sessions holds the others that may have worked meanwhile.
+func (s Store) Undo(ctx context.Context, w *workspace.Workspace, sessions journal.Store, log *journal.Log, r Request) (Report, error) {
 	for _, e := range log.Events() {
 		if b, ok := e.Body.(event.Branch); ok {
 			return Report{}, fmt.Errorf("each turn is a commit on the branch %s, so use git to take one back", b.Name)
@@ -92,7 +92,7 @@ func (s Store) Undo(ctx context.Context, w *workspace.Workspace, log *journal.Lo
 		standing = standing[len(standing)-1:]
 	}
 	var report Report
-	var changes []event.Change
+	var sightings []sighting
 	for _, turn := range standing {
 		if r.Conversation && !turn.ConversationUndone {
 			report.Conversation = append(report.Conversation, turn.Number)
@@ -101,10 +101,11 @@ func (s Store) Undo(ctx context.Context, w *workspace.Workspace, log *journal.Lo
 			report.Files = append(report.Files, turn.Number)
 			report.Commands = append(report.Commands, turn.commands...)
 			report.Partial = report.Partial || turn.partial || turn.killed != nil
-			changes = slices.Concat(changes, turn.changes, s.atStake(turn.killed))
+			sightings = slices.Concat(sightings, turn.sightings, s.atStake(turn.killed))
 		}
 	}
-	report, err := s.takeBack(log, report, changes)
+	changes, doubts := sortOut(sessions, log, sightings)
+	report, err := s.takeBack(log, report, changes, doubts)
 	s.nameSuspects(ctx, w, log, standing, &report)
 	return report, err
 }
@@ -116,14 +117,17 @@ func (s Store) Redo(log *journal.Log) (Report, error) {
 		return Report{}, fmt.Errorf("%w to redo", ErrNothing)
 	}
 	last := undone[len(undone)-1]
-	return s.takeBack(log, Report{Rewind: event.Rewind{Files: last.Files, Conversation: last.Conversation, Redo: true}}, last.Changes)
+	return s.takeBack(log, Report{Rewind: event.Rewind{Files: last.Files, Conversation: last.Conversation, Redo: true}}, last.Changes, nil)
 }
 
-func (s Store) takeBack(log *journal.Log, report Report, changes []event.Change) (Report, error) {
+// takeBack leaves the paths in doubts as they are.
+func (s Store) takeBack(log *journal.Log, report Report, changes []event.Change, doubts map[string]error) (Report, error) {
 	chains := byPath(changes)
 	for _, path := range slices.Sorted(maps.Keys(chains)) {
 		step, left := s.plan(path, chains[path])
-		if step.Before != step.After {
+		if step.Before != step.After && doubts[path] != nil {
+			left = s.left(path, step.After, doubts[path])
+		} else if step.Before != step.After {
 			report.Changes = append(report.Changes, step)
 		}
 		report.Left = append(report.Left, left...)

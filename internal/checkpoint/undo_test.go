@@ -68,7 +68,7 @@ func (b *bench) command(script string) {
 func (b *bench) user(script string) string { return gittest.Sh(b, b.dir, script) }
 
 func (b *bench) undo(to int) Report {
-	report, err := b.Store.Undo(b.test.Context(), b.w, b.Log, Request{To: to, Files: true, Conversation: true})
+	report, err := b.Store.Undo(b.test.Context(), b.w, journal.Store(b.test.TempDir()), b.Log, Request{To: to, Files: true, Conversation: true})
 	b.must(err)
 	return report
 }
@@ -172,7 +172,7 @@ func TestOnlyTheSessionsChangesGo(t *testing.T) {
 	if len(report.Left) != 2 || b.user("cat "+report.Left[1].Copy) != "0" {
 		t.Errorf("left: %+v", report.Left)
 	}
-	if _, err := b.Store.Undo(t.Context(), b.w, b.Log, Request{To: LastTurn, Files: true}); !errors.Is(err, ErrNothing) {
+	if _, err := b.Store.Undo(t.Context(), b.w, journal.Store(b.test.TempDir()), b.Log, Request{To: LastTurn, Files: true}); !errors.Is(err, ErrNothing) {
 		t.Errorf("a second undo: %v", err)
 	}
 }

@@ -90,7 +90,7 @@ func (o undoOptions) run(ctx context.Context, site *app.Site, out report) error 
 	if o.redo {
 		done, err = site.Checkpoints().Redo(log)
 	} else {
-		done, err = site.Checkpoints().Undo(ctx, site.Workspace, log, o.request)
+		done, err = site.Checkpoints().Undo(ctx, site.Workspace, site.Sessions(), log, o.request)
 	}
 	if err != nil {
 		reportError(out.System, out.json, fmt.Sprintf("%v in session %s", err, log.ID))
