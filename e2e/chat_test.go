@@ -442,3 +442,11 @@ func TestPipedCommandsWaitForTheTurnsThatTheyStart(t *testing.T) {
 		t.Errorf("want %d replies:\n%s", turns, out)
 	}
 }
+
+func TestAPipedChatFailsWithItsMessage(t *testing.T) {
+	w := newWorld(t, modeltest.Reply{Status: 400, Body: `{"error": {"message": "no such luck"}}`})
+	p := w.command("--plain")
+	p.Stdin = strings.NewReader("hello\n")
+	w.must(p.Start())
+	w.contains(w.wait(p, 1).stdout.String(), "no such luck", "Go on with")
+}

@@ -138,6 +138,8 @@ func TestAFullHomeStopsTheRunAndItResumes(t *testing.T) {
 
 	w.must(syscall.Mount("", w.home, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
 	w.contains(w.run(2, "run", "task").stderr.String(), "read-only file system", "TENON_HOME")
+	w.contains(w.run(2, "settings", "set", "model", "m").stderr.String(), "read-only file system; make it writable")
+	w.contains(w.run(1, "--plain", "task").stdout.String(), "read-only file system", "TENON_HOME")
 	w.contains(w.run(1, "doctor").stdout.String(), "FAIL sessions")
 	w.contains(w.run(0, "sessions", "list").stdout.String(), "the task")
 }

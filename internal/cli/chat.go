@@ -92,7 +92,10 @@ func (c chatOptions) run(cmd *cobra.Command, args []string, o runOptions, sys Sy
 	if isTerminal(sys.Stdin) {
 		lines.DiscardTyped = func() { discardTyped(sys.Stdin) }
 	}
-	return plain.Run(ctx, session, lines)
+	if err = plain.Run(ctx, session, lines); errors.Is(err, plain.ErrFailed) {
+		return exit(exitNotDone)
+	}
+	return err
 }
 
 func interrupts() <-chan struct{} {

@@ -29,6 +29,7 @@ func Manual() *cobra.Command {
 }
 
 func completeHelp(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
 	for _, group := range groups {
 		root.AddGroup(&cobra.Group{ID: group[0], Title: group[0]})
 		for _, cmd := range root.Commands() {

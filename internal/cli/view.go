@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"time"
 
 	"tenon/event"
@@ -212,5 +213,15 @@ func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond 
 
 // reportError shows an error that no session has recorded.
 func reportError(sys System, json bool, message string) {
-	newView(sys, json).show(event.Event{Time: time.Now(), Body: event.Error{Message: message}})
+	newView(sys, json).show(event.Event{Time: time.Now(), Body: event.Error{Message: withRemedy(message)}})
+}
+
+// withRemedy completes a message that ends in the system's words for a disk that takes no writes.
+func withRemedy(message string) string {
+	for cause, remedy := range map[syscall.Errno]string{syscall.ENOSPC: "make room", syscall.EROFS: "make it writable", syscall.EACCES: "check its owner and mode"} {
+		if strings.HasSuffix(message, cause.Error()) {
+			return message + "; " + remedy + ", or, if it is Tenon's own, set TENON_HOME to another folder"
+		}
+	}
+	return message
 }

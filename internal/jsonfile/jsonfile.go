@@ -17,7 +17,10 @@ import (
 // Check refuses a text that is not one JSON value. It also refuses a key that an object
 // has twice, of which a decoder would drop one. Its error names the line.
 func Check(text string) error {
-	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowInvalidUTF8(true))
+	if err := textfile.CheckUTF8(text); err != nil {
+		return err
+	}
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowInvalidUTF8(true)) // such as half a pair of \u escapes
 	_, err := decoder.ReadValue()
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch rest := strings.TrimLeft(text[decoder.InputOffset():], " \t\r\n"); {

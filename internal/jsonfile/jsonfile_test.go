@@ -12,6 +12,7 @@ func TestASlipIsNamedWithItsLine(t *testing.T) {
 		"\u200b{}":                               {"line 1: ", "invisible character (U+200B)"},
 		"[{\"a\": {\"b\": 1,\n\"\\u0062\": 2}}]": {"line 2: ", `"b" is given twice`},
 		"{\"a\":\n[1 2]}":                        {"line 2: ", "'2'"},
+		"[\n\"caf\xe9\"]":                        {"line 2: ", "not UTF-8"},
 		"{}\n{}":                                 {"line 2: ", ""},
 	} {
 		_, lenient := Standard(text)

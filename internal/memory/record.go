@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -126,7 +127,7 @@ func Parse(name string, data []byte) (Record, error) {
 		return r, errors.New("it has a merge conflict; keep one side")
 	}
 	head, body := textfile.FrontMatter(text)
-	if err := textfile.CheckFrontMatter(head, body); err != nil {
+	if err := cmp.Or(textfile.CheckUTF8(text), textfile.CheckFrontMatter(head, body)); err != nil {
 		return r, err
 	} else if err := yamlfile.Decode(head, &r); err != nil && strings.Contains(head, ":") {
 		return r, err

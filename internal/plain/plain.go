@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,6 +20,9 @@ import (
 
 // replayed is how many blocks of the past are printed on coming back.
 const replayed = 6
+
+// ErrFailed says that a piped message met an error, which has been shown.
+var ErrFailed = errors.New("a message met an error")
 
 // Options are what the chat starts with.
 type Options struct {
@@ -46,6 +50,8 @@ type screen struct {
 	typed []string
 	// sending counts the lines in flight. A prompt is in flight until it shows in the session.
 	sending int
+	// failed says that a message could not be sent, or that its turn ended in an error.
+	failed bool
 }
 
 type submitted struct {
@@ -77,13 +83,13 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 		case line, open := <-input:
 			if leaving = false; !open {
 				s.print(c.Farewell())
-				return nil
+				return s.verdict()
 			}
 			s.enter(ctx, line, done)
 		case result := <-done:
 			s.update(c.Pending()) // if the line has started a turn, the next must wait for that
 			if s.finish(result); result.Leave && result.err == nil {
-				return nil
+				return s.verdict()
 			}
 		case <-o.Interrupts:
 			if leaving {
@@ -97,6 +103,14 @@ func Run(ctx context.Context, c *chat.Chat, o Options) error {
 			return nil
 		}
 	}
+}
+
+// verdict is for a program that feeds the chat, and cannot be expected to read it.
+func (s *screen) verdict() error {
+	if s.failed && s.DiscardTyped == nil {
+		return ErrFailed
+	}
+	return nil
 }
 
 // readLines joins a line that ends with a backslash to the next.
@@ -163,7 +177,7 @@ func (s *screen) submit(ctx context.Context, line string, images []string, done 
 
 func (s *screen) finish(r submitted) {
 	if s.sending--; r.err != nil {
-		s.wasTyped(r.line)
+		s.failed = s.wasTyped(r.line) || s.failed
 		s.report(r.err)
 		return
 	}
@@ -206,8 +220,11 @@ func (s *screen) update(u chat.Update) {
 		if s.t.Apply(e); u.Reset {
 			s.printed = len(s.t.Blocks)
 		}
-		if retry, ok := e.Body.(event.Retry); ok {
-			s.print("Warning: " + retry.Reason + "; trying again")
+		switch b := e.Body.(type) {
+		case event.Retry:
+			s.print("Warning: " + b.Reason + "; trying again")
+		case event.Error:
+			s.failed = s.failed || !u.Reset
 		}
 		s.printBlocks()
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // UnseenSlip returns a clause to add to a syntax error, if its line, counted from 1, has a
@@ -22,4 +23,15 @@ func UnseenSlip(text string, line int) string {
 		}
 	}
 	return ""
+}
+
+// CheckUTF8 refuses a text whose letters a parser would turn into U+FFFD, as it would those of Windows-1252.
+func CheckUTF8(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) {
+			return fmt.Errorf("line %d: it is not UTF-8; save the file in that encoding", number)
+		}
+	}
+	return nil
 }

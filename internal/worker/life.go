@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -109,12 +110,13 @@ func (r Registry) Start(ctx context.Context, env []string, options any) (id stri
 		return "", err
 	}
 	input, err := json.Marshal(options)
-	if err = errors.Join(err, os.MkdirAll(string(r), 0o700)); err != nil {
-		return "", err
-	}
-	crashes, err := os.OpenFile(filepath.Join(string(r), "crashes.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return "", err
+	}
+	made := os.MkdirAll(string(r), 0o700)
+	crashes, err := os.OpenFile(filepath.Join(string(r), "crashes.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return "", fmt.Errorf("cannot start a session: %w; set TENON_HOME to a folder that you can write", cmp.Or(made, err))
 	}
 	defer crashes.Close()
 	cmd := exec.Command(self, "worker")

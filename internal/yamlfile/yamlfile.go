@@ -2,6 +2,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,7 +26,7 @@ func (e SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, 
 func Parse(text string, mode parser.Mode) (*ast.File, error) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	tokens, err := tokenize(text)
-	if err != nil {
+	if err = cmp.Or(err, textfile.CheckUTF8(text)); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, mode)
