@@ -69,15 +69,13 @@ func overwrite(f *os.File, before State, data []byte) error {
 	if keepMode() != nil {
 		return errors.New("would lose its set-id bits, which only its owner can keep")
 	}
-	if err := expect(f.Name(), before); err != nil {
-		return err
-	}
-	if err = fill(f, data); err != nil {
-		if again := fill(f, before.Data); again != nil {
+	return guarded(f.Name(), before, func() error {
+		err := fill(f, data)
+		if err != nil && fill(f, before.Data) != nil {
 			err = fmt.Errorf("may be damaged: %w", err)
 		}
-	}
-	return errors.Join(err, keepMode())
+		return errors.Join(err, keepMode())
+	})
 }
 
 func fill(f *os.File, data []byte) error {
@@ -102,10 +100,7 @@ func create(path string, data []byte) error {
 func install(temp *os.File, writeErr error, path string, before State) error {
 	err := errors.Join(writeErr, temp.Close())
 	if err == nil {
-		err = expect(path, before)
-	}
-	if err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = guarded(path, before, func() error { return os.Rename(temp.Name(), path) })
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name()) // the first error is the one to report

@@ -41,10 +41,13 @@ func (t *Tx) Move(path string, before State, to string) error {
 	if err := t.makeFolder(filepath.Dir(to)); err != nil {
 		return err
 	}
-	if err := errors.Join(expect(path, before), expect(to, State{})); err != nil {
-		return err
-	}
-	return t.did(os.Rename(path, to), func() error { return os.Rename(to, path) })
+	err := guarded(path, before, func() error {
+		if err := expect(to, State{}); err != nil {
+			return err
+		}
+		return os.Rename(path, to)
+	})
+	return t.did(err, func() error { return os.Rename(to, path) })
 }
 
 // Remove deletes a file or a link. Until Commit it lives on under another name, so
