@@ -60,7 +60,7 @@ func (p *Process) collect(waited <-chan struct{}) {
 	_, err := io.Copy(&p.output, p.pipe)
 	<-waited
 	held := errors.Is(err, os.ErrDeadlineExceeded) && !drain(p.pipe, &p.output)
-	if held || groupLives(p.pid) {
+	if groupLives(p.pid) || held && !p.closesSoon() {
 		p.hooks.exited()
 		close(p.exited)
 		if held {
@@ -72,6 +72,15 @@ func (p *Process) collect(waited <-chan struct{}) {
 	}
 	p.hooks.over()
 	close(p.over)
+}
+
+// closesSoon tells a daemon from this process and its other children, which have a copy of
+// the pipe for the moment in which a program is started.
+func (p *Process) closesSoon() bool {
+	_ = p.pipe.SetReadDeadline(time.Now().Add(stopGrace / 4))
+	_, err := io.Copy(&p.output, p.pipe)
+	_ = p.pipe.SetReadDeadline(time.Time{})
+	return err == nil
 }
 
 // Exited is closed when the shell has ended.

@@ -120,6 +120,16 @@ func TestChildThatClosesItsDescriptorsIsAJob(t *testing.T) {
 	})
 }
 
+func TestQuickCommandIsNoJobWhileOthersStart(t *testing.T) {
+	on(t, []variant{landlock}, func(w *world) {
+		for range 200 {
+			if w.sh(Workspace, ":"); w.last.Running() {
+				w.Fatal("it is counted as running")
+			}
+		}
+	})
+}
+
 func TestStopLetsACommandCleanUp(t *testing.T) {
 	on(t, current, func(w *world) {
 		life := w.newLifeline()
