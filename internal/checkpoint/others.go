@@ -22,8 +22,27 @@ type sighting struct {
 }
 
 func (s sighting) overlaps(other sighting) bool {
-	copied := s.from.Equal(other.from) && s.to.Equal(other.to) // by a fork
-	return !copied && s.from.Before(other.to) && other.from.Before(s.to)
+	return s.from.Before(other.to) && other.from.Before(s.to)
+}
+
+// follows reports whether s is an edit of what an earlier sighting left.
+func (s sighting) follows(earlier sighting) bool {
+	return s.edit && !s.to.Before(earlier.to) && sameContent(s.Before, earlier.After)
+}
+
+// A stamp is the same for a sighting and for a fork's copy of it.
+type stamp struct {
+	event.Change
+	from, to int64
+}
+
+func (s sighting) stamp() stamp { return stamp{s.Change, s.from.UnixMilli(), s.to.UnixMilli()} }
+
+func sightingsOf(events []event.Event) (all []sighting) {
+	for _, turn := range Fold(events).Turns {
+		all = append(all, turn.sightings...)
+	}
+	return all
 }
 
 // A rival is another session, with what it saw change, by path.
@@ -36,14 +55,18 @@ type rival struct {
 func rivals(sessions journal.Store, log *journal.Log, since time.Time) (all []rival) {
 	entries, _ := sessions.List() // what cannot be read lays claim to nothing
 	own, _ := log.Events()[0].Body.(event.Session)
+	ours := map[stamp]bool{}
+	for _, s := range sightingsOf(log.Events()) {
+		ours[s.stamp()] = true
+	}
 	for _, entry := range entries {
 		if entry.ID == log.ID || entry.ID == own.Parent || entry.Parent != "" || entry.Updated.Before(since.Add(-recordDelay)) {
 			continue
 		}
 		events, _ := sessions.Read(entry.ID)
 		r := rival{entry.ID, map[string][]sighting{}}
-		for _, turn := range Fold(events).Turns {
-			for _, s := range turn.sightings {
+		for _, s := range sightingsOf(events) {
+			if !ours[s.stamp()] {
 				r.saw[s.Path] = append(r.saw[s.Path], s)
 			}
 		}
@@ -80,7 +103,9 @@ func (s sighting) claimant(others []rival) (id string, wholly bool) {
 	for _, other := range others {
 		state := s.Before
 		for _, theirs := range other.saw[s.Path] {
-			if !s.overlaps(theirs) {
+			if theirs.follows(s) {
+				break
+			} else if !s.overlaps(theirs) {
 				continue
 			}
 			if id = other.id; theirs.edit && sameContent(theirs.Before, state) {

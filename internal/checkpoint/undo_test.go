@@ -28,6 +28,8 @@ type bench struct {
 	w     *workspace.Workspace
 	dir   string
 	turns int
+	// sessions holds the log.
+	sessions journal.Store
 }
 
 func newBench(test *testing.T, t gittest.T, setup string) *bench {
@@ -42,7 +44,7 @@ func newBench(test *testing.T, t gittest.T, setup string) *bench {
 	for made := time.Now(); time.Since(made) < 25*time.Millisecond; {
 		_ = w.Watch(func(string, []byte) error { return nil }).Mark(test.Context())
 	}
-	return &bench{t, &Tracker{Log: log, Store: store, Watcher: w.Watch(store.Keep), Busy: func() bool { return false }}, test, w, dir, 0}
+	return &bench{t, &Tracker{Log: log, Store: store, Watcher: w.Watch(store.Keep), Busy: func() bool { return false }}, test, w, dir, 0, journal.Store(state)}
 }
 
 func (b *bench) must(err error) {
@@ -68,7 +70,7 @@ func (b *bench) command(script string) {
 func (b *bench) user(script string) string { return gittest.Sh(b, b.dir, script) }
 
 func (b *bench) undo(to int) Report {
-	report, err := b.Store.Undo(b.test.Context(), b.w, journal.Store(b.test.TempDir()), b.Log, Request{To: to, Files: true, Conversation: true})
+	report, err := b.Store.Undo(b.test.Context(), b.w, b.sessions, b.Log, Request{To: to, Files: true, Conversation: true})
 	b.must(err)
 	return report
 }
@@ -172,7 +174,7 @@ func TestOnlyTheSessionsChangesGo(t *testing.T) {
 	if len(report.Left) != 2 || b.user("cat "+report.Left[1].Copy) != "0" {
 		t.Errorf("left: %+v", report.Left)
 	}
-	if _, err := b.Store.Undo(t.Context(), b.w, journal.Store(b.test.TempDir()), b.Log, Request{To: LastTurn, Files: true}); !errors.Is(err, ErrNothing) {
+	if _, err := b.Store.Undo(t.Context(), b.w, b.sessions, b.Log, Request{To: LastTurn, Files: true}); !errors.Is(err, ErrNothing) {
 		t.Errorf("a second undo: %v", err)
 	}
 }
