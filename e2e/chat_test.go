@@ -450,3 +450,15 @@ func TestAPipedChatFailsWithItsMessage(t *testing.T) {
 	w.must(p.Start())
 	w.contains(w.wait(p, 1).stdout.String(), "no such luck", "Go on with")
 }
+
+func TestAPipedChatDoesNotFailWithAnErrorOfThePast(t *testing.T) {
+	w := newWorld(t, modeltest.Reply{Status: 400, Body: `{"error": {"message": "no such luck"}}`}, say("Better."))
+	pipe := func(lines string, code int, args ...string) string {
+		p := w.command(append(args, "--plain", "--no-shared")...)
+		p.Stdin = strings.NewReader(lines)
+		w.must(p.Start())
+		return w.wait(p, code).stdout.String()
+	}
+	pipe("hello\n", 1)
+	w.contains(pipe("/fork\nagain\n", 0, "--continue"), "a copy of", "Better.")
+}
