@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tenon/internal/atomicfile"
+	"tenon/internal/textfile"
 	"tenon/internal/workspace"
 )
 
@@ -44,7 +45,7 @@ func Append(ctx context.Context, w *workspace.Workspace, name, kind string, deci
 	if err != nil {
 		return r, err
 	}
-	earlier, err := l.place(ctx, w, &r)
+	earlier, err := l.place(ctx, w, &r, len(line))
 	if err != nil {
 		return r, err
 	}
@@ -65,8 +66,8 @@ func (l *Ledger) next(kind string) Record {
 	return r
 }
 
-// place chooses the file of a new record, and returns the lines that come before it there.
-func (l *Ledger) place(ctx context.Context, w *workspace.Workspace, r *Record) (earlier []byte, err error) {
+// place chooses the file of a new record of size bytes, and returns the lines that come before it there.
+func (l *Ledger) place(ctx context.Context, w *workspace.Workspace, r *Record, size int) (earlier []byte, err error) {
 	if r.File, r.Line = path.Join(Folder, l.Name, fileName(*r)), 1; len(l.Records) == 0 {
 		return nil, nil
 	}
@@ -75,6 +76,9 @@ func (l *Ledger) place(ctx context.Context, w *workspace.Workspace, r *Record) (
 		return nil, err
 	}
 	content, err := os.ReadFile(filepath.Join(w.Root, last))
+	if len(content)+size >= textfile.MaxBytes { // it could not be read again
+		return nil, err
+	}
 	r.File = last
 	lines(content, func(_ int, line []byte) { earlier, r.Line = append(append(earlier, line...), '\n'), r.Line+1 })
 	return earlier, err

@@ -12,6 +12,7 @@ import (
 
 	"tenon/internal/gittest"
 	"tenon/internal/seeded"
+	"tenon/internal/textfile"
 	"tenon/internal/workspace"
 )
 
@@ -86,5 +87,15 @@ func TestALinkLeadsNoRecordElsewhere(t *testing.T) {
 	gittest.Sh(t, w.Root, "mkdir elsewhere; ln -s elsewhere .tenon")
 	if _, err := Append(t.Context(), w, name, "note", nil); err == nil {
 		t.Error("it was written")
+	}
+}
+
+func TestNoFileGrowsTooLargeToBeRead(t *testing.T) {
+	w := open(t)
+	for range 2 {
+		add(t, w, strings.Repeat("a", textfile.MaxBytes/2))
+	}
+	if l, err := Read(Disk(w.Root), name); err != nil || l.Intact() != nil || len(l.Records) != 2 {
+		t.Errorf("it cannot be read whole: %v", err)
 	}
 }
