@@ -460,5 +460,8 @@ func TestAPipedChatDoesNotFailWithAnErrorOfThePast(t *testing.T) {
 		return w.wait(p, code).stdout.String()
 	}
 	pipe("hello\n", 1)
-	w.contains(pipe("/fork\nagain\n", 0, "--continue"), "a copy of", "Better.")
+	out := pipe("/fork\nagain\n", 0, "--continue")
+	if w.contains(out, "a copy of", "Better."); strings.Count(out, "You: hello") != 1 {
+		t.Errorf("the past is not shown once:\n%s", out)
+	}
 }

@@ -238,10 +238,15 @@ func (c *Chat) turnTo(ctx context.Context, id string) error {
 	err := c.leave()
 	c.mu.Lock()
 	c.wanted, c.options.NewID = c.flags(), ""
-	c.reset("")
 	c.mu.Unlock()
+	var unread error
 	if id != "" {
-		err = errors.Join(err, c.watch(id, false))
+		unread = c.watch(id, false)
 	}
-	return err
+	if id == "" || unread != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.reset("")
+	}
+	return errors.Join(err, unread)
 }

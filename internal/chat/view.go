@@ -122,8 +122,8 @@ func (c *Chat) watch(prefix string, recap bool) error {
 	c.mu.Lock()
 	c.reset(reader.ID)
 	c.reader, c.recapDue, c.unwatch = reader, recap, func() { cancel(); <-done }
+	c.take(events) // with the reset, or they would seem new
 	c.mu.Unlock()
-	c.publish(reader, events...)
 	c.reading.Unlock()
 	go func() {
 		defer close(done)
@@ -229,8 +229,16 @@ func (v *view) last() int {
 func (c *Chat) publish(from *journal.Reader, events ...event.Event) (inTurn bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if from == c.reader {
+		c.take(events)
+	}
+	return c.inTurn
+}
+
+// take is publish for a caller that holds c.mu.
+func (c *Chat) take(events []event.Event) {
 	for _, e := range events {
-		if e.Seq <= c.last() || from != c.reader {
+		if e.Seq <= c.last() {
 			continue
 		}
 		// A Live holds only for the event that it follows.
@@ -249,5 +257,4 @@ func (c *Chat) publish(from *journal.Reader, events ...event.Event) (inTurn bool
 		}
 	}
 	signal(c.news)
-	return c.inTurn
 }

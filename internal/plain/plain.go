@@ -11,7 +11,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"tenon/event"
 	"tenon/internal/chat"
@@ -53,8 +52,6 @@ type screen struct {
 	sending int
 	// failed says that a message could not be sent, or that its turn ended in an error.
 	failed bool
-	// began tells new errors from those of the past, which a fork brings again. It is as exact as an event's time.
-	began time.Time
 }
 
 type submitted struct {
@@ -67,7 +64,7 @@ type submitted struct {
 func Run(ctx context.Context, c *chat.Chat, o Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &screen{Options: o, chat: c, t: &transcript.Transcript{}, began: time.Now().Truncate(time.Millisecond)}
+	s := &screen{Options: o, chat: c, t: &transcript.Transcript{}}
 	lines, done := readLines(o.In), make(chan submitted)
 	status := c.Status()
 	s.print(fmt.Sprintf("Tenon in %s, mode %s. /help lists the commands, and Ctrl-D leaves.", status.Dir, status.Mode))
@@ -227,7 +224,7 @@ func (s *screen) update(u chat.Update) {
 		case event.Retry:
 			s.print("Warning: " + b.Reason + "; trying again")
 		case event.Error:
-			s.failed = s.failed || !e.Time.Before(s.began)
+			s.failed = s.failed || !u.Reset
 		}
 		s.printBlocks()
 	}
