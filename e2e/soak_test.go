@@ -21,12 +21,13 @@ import (
 
 var soakRuns = flag.Int("soak", 30, "how many runs the soak kills")
 
-// inside returns the processes that work in a folder or below it.
+// inside returns the processes that work in a folder or below it, or that name it, as a sandbox does.
 func inside(dirs ...string) (pids []string) {
 	links, _ := filepath.Glob("/proc/[0-9]*/cwd")
 	for _, link := range links {
-		if cwd, err := os.Readlink(link); err == nil && slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(cwd, dir) }) {
-			command, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "cmdline"))
+		cwd, _ := os.Readlink(link)
+		command, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "cmdline"))
+		if slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(cwd, dir) || strings.Contains(string(command), dir) }) {
 			pids = append(pids, fmt.Sprintf("%s %q", link, command))
 		}
 	}

@@ -105,6 +105,26 @@ func TestNoChildOutlivesAKilledTenon(t *testing.T) {
 	})
 }
 
+func TestNothingOutlivesATenonThatIsKilledWhileItsSandboxIsMade(t *testing.T) {
+	on(t, []variant{bubblewrap}, func(w *world) {
+		bwraps := func() int {
+			return len(strings.Fields(w.host(fmt.Sprintf(`grep -lsF -e %q $(grep -lsx bwrap /proc/[0-9]*/comm | sed s/comm/cmdline/) /dev/null || true`, w.root))))
+		}
+		for n := range 60 {
+			tenon := exec.Command(probePath(), "session", w.root, "true")
+			tenon.Env = w.environ()
+			w.check(tenon.Start())
+			<-time.After(time.Duration(n) * time.Millisecond / 2) // the moment of the kill
+			_, _ = tenon.Process.Kill(), tenon.Wait()
+		}
+		for deadline := time.Now().Add(patience / 4); bwraps() > 0; {
+			if time.Now().After(deadline) {
+				w.Fatalf("%d processes of bwrap are left", bwraps())
+			}
+		}
+	})
+}
+
 func TestChildThatClosesItsDescriptorsIsAJob(t *testing.T) {
 	on(t, current, func(w *world) {
 		life := w.newLifeline()

@@ -46,9 +46,15 @@ func startHolder(ctx context.Context, t thread, bwrap string, args []string, fil
 		return nil, err
 	}
 	defer report.Close()
+	group, endWatch, err := watchSetup()
+	if err != nil {
+		return nil, errors.Join(err, reporter.Close())
+	}
+	ready := false
+	defer func() { endWatch(ready) }()
 	var complaint bytes.Buffer
-	cmd := exec.Command(bwrap, slices.Concat(args, []string{"--die-with-parent", "--info-fd", "3", "/bin/sh", "-c", first + holdScript})...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	cmd := exec.Command(bwrap, slices.Concat(args, []string{"--die-with-parent", "--new-session", "--info-fd", "3", "/bin/sh", "-c", first + holdScript})...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setpgid: true, Pgid: group}
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = reporter, &complaint, append([]*os.File{reporter}, files...)
 	cmd.WaitDelay = time.Second
 	input, err := cmd.StdinPipe()
@@ -70,7 +76,28 @@ func startHolder(ctx context.Context, t thread, bwrap string, args []string, fil
 		h.stop()
 		return nil, cmp.Or(ctx.Err(), errors.New(cmp.Or(strings.TrimSpace(complaint.String()), "bwrap did not start: "+err.Error())))
 	}
+	ready = true
 	return h, nil
+}
+
+// watchSetup makes a process group that is killed unless end is told that all is ready, so
+// also if this process dies. If bwrap ends early in its work, its child waits for it for good.
+func watchSetup() (group int, end func(ready bool), err error) {
+	cmd := exec.Command("/bin/sh", "-c", "read -r line || kill -s KILL 0")
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setpgid: true}
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return 0, nil, err
+	}
+	return cmd.Process.Pid, func(ready bool) {
+		if ready {
+			_, _ = io.WriteString(input, "\n")
+		}
+		_, _ = input.Close(), cmd.Wait()
+	}, nil
 }
 
 // awaitReady reads bwrap's report, which ends with a newline, and then the holder's empty line.
