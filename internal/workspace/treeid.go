@@ -25,30 +25,31 @@ const maxHashedBytes = 128 << 20
 // files, less the records of the work. A nested repository with uncommitted
 // changes counts with its own tree id in place of its commit.
 func (w *Workspace) TreeID(ctx context.Context) (string, error) {
-	s, err := w.survey(ctx)
-	if err != nil {
-		return "", err
-	}
-	return w.treeID(ctx, s)
+	id, _, err := w.treeID(ctx)
+	return id, err
 }
 
 // treeID stages the working files in a copy of the index, without storing them.
-func (w *Workspace) treeID(ctx context.Context, s survey) (string, error) {
+// It also returns the survey that it went by, which is zero if that failed.
+func (w *Workspace) treeID(ctx context.Context) (id string, s survey, err error) {
+	if s, err = w.survey(ctx); err != nil {
+		return "", survey{}, err
+	}
 	pending, err := w.unstaged(ctx, s, IsRecord)
 	if err != nil {
-		return "", err
+		return "", s, err
 	}
 	call, temp, err := w.stage(ctx, s.safe, pending)
 	defer os.RemoveAll(temp)
 	if err != nil {
-		return "", err
+		return "", s, err
 	}
 	call.env = append(call.env, "GIT_OBJECT_DIRECTORY="+temp)
 	if w.Repo { // git then builds only the trees that have changed
 		call.env = append(call.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(w.commonDir(), "objects")))
 	}
 	out, err := w.git(ctx, call, "write-tree", "--missing-ok")
-	return strings.TrimSpace(out), err
+	return strings.TrimSpace(out), s, err
 }
 
 // A staging is what would bring the index up to the working files, as input for update-index.
@@ -105,11 +106,7 @@ func (w *Workspace) stage(ctx context.Context, safe gitCall, s staging) (call gi
 
 // linkID returns what stands for this repository in the tree of the one around it.
 func (w *Workspace) linkID(ctx context.Context) (string, error) {
-	s, err := w.survey(ctx)
-	if err != nil {
-		return "", err
-	}
-	tree, err := w.treeID(ctx, s)
+	tree, s, err := w.treeID(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -50,11 +50,7 @@ func (w *Workspace) Watch(keep func(id string, data []byte) error, skip ...strin
 
 // TreeID is [Workspace.TreeID], for a caller that may call Mark next.
 func (t *Watcher) TreeID(ctx context.Context) (string, error) {
-	s, err := t.w.survey(ctx)
-	if err != nil {
-		return "", err
-	}
-	id, err := t.w.treeID(ctx, s)
+	id, s, err := t.w.treeID(ctx)
 	if !t.Marked() {
 		// Not for long: a file's status does not show that its folder has taken another's place.
 		t.surveyed, t.stale = s, time.Now().Add(100*time.Millisecond)
