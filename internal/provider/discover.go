@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -69,12 +71,7 @@ func isLoading(err error) bool {
 
 // llamaWindow returns zero if a router has not loaded the model, and does not make it.
 func (t *target) llamaWindow(ctx context.Context, id string) int {
-	e, address := t.endpoint(), *t.url
-	query := address.Query()
-	query.Set("model", id)
-	query.Set("autoload", "false")
-	address.RawQuery = query.Encode()
-	e.BaseURL = apiBase(&address, apiOllama)
+	e := t.asking(apiOllama, url.Values{"model": {id}, "autoload": {"false"}})
 	doc, _ := wire.Fetch(ctx, e, "props", nil, nil)
 	return int(doc.Get("default_generation_settings.n_ctx").Int())
 }
@@ -120,13 +117,20 @@ func (t *target) list(ctx context.Context) error {
 	return nil
 }
 
+// asking returns the endpoint of an API, with more in its address's query.
+func (t *target) asking(api string, more url.Values) model.Endpoint {
+	e, address, query := t.endpoint(), *t.url, t.url.Query()
+	maps.Copy(query, more)
+	address.RawQuery = query.Encode()
+	e.BaseURL = apiBase(&address, api)
+	return e
+}
+
 // page returns the models after an id. Anthropic lists 20 at a time.
 func (t *target) page(ctx context.Context, after string) (gjson.Result, error) {
-	e, address := t.endpoint(), *t.url
-	if query := address.Query(); after != "" {
-		query.Set("after_id", after)
-		address.RawQuery = query.Encode()
-		e.BaseURL = apiBase(&address, t.api())
+	e := t.endpoint()
+	if after != "" {
+		e = t.asking(t.api(), url.Values{"after_id": {after}})
 	}
 	var header http.Header
 	if t.api() == apiMessages {

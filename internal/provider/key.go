@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"tenon/internal/config"
-
 	"tenon/internal/textfile"
 )
 
